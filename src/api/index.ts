@@ -1,0 +1,23 @@
+/**
+ * The extension API is pi's. This folder is the only place that names pi's package, and it takes types alone: the
+ * compiler holds Pier to the API, and none of pi's code is bundled.
+ */
+import type * as Pi from "@earendil-works/pi-coding-agent";
+import type { AgentMessage } from "@earendil-works/pi-agent-core";
+
+export type * from "@earendil-works/pi-coding-agent";
+
+/** A class without its private members, so that another class can implement it. */
+export type Public<T> = { [K in keyof T]: T[K] };
+
+// The API uses these types but does not export them by name.
+export type Settings = ReturnType<Pi.ExtensionAPI["getSettings"]>;
+export type ExtensionMode = Pi.ExtensionContext["mode"];
+export type ReadonlySessionManager = Pi.ExtensionContext["sessionManager"];
+export type CompactionPreparation = Pi.SessionBeforeCompactEvent["preparation"];
+export type TreePreparation = Pi.SessionBeforeTreeEvent["preparation"];
+export type BashResult = NonNullable<Pi.UserBashEventResult["result"]>;
+export type CustomMessage = Extract<AgentMessage, { role: "custom" }>;
+export type BashExecutionMessage = Extract<AgentMessage, { role: "bashExecution" }>;
+export type UsageEntry = Extract<Pi.SessionEntry, { type: "usage" }>;
+export type LabelEntry = Extract<Pi.SessionEntry, { type: "label" }>;

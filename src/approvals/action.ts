@@ -1,0 +1,57 @@
+/** What a tool call is about to do, in the terms that the approval policy judges. Paths are absolute. */
+export type Action = ReadAction | WriteAction | CommandAction | ToolAction;
+
+/** Reads a file, or lists or searches a folder. */
+export interface ReadAction {
+  kind: "read";
+  path: string;
+}
+
+export interface WriteAction {
+  kind: "write";
+  path: string;
+  /** The text that the change was made against, or `undefined` for a new file. */
+  before: string | undefined;
+  after: string;
+}
+
+export interface CommandAction {
+  kind: "command";
+  /** Everything the shell will run, including any `shellCommandPrefix`. */
+  command: string;
+  cwd: string;
+  /** Only bash's syntax is understood, so under any other shell no rule can match. */
+  shell: "bash" | "other";
+}
+
+/** A tool whose implementation is not Pier's, so that only its name, arguments and own claims are known. */
+export interface ToolAction {
+  kind: "tool";
+  name: string;
+  args: unknown;
+  /** The tool says that it changes nothing. */
+  readOnly: boolean;
+  /** Set for a tool of an MCP server, whose claims count only if the user says so. */
+  mcpServer?: string;
+}
+
+/** Resolves when the action may go ahead. Rejects with the reason, worded for the model, when it may not. */
+export type Authorize = (action: Action) => Promise<void>;
+
+/** The call that an action belongs to. */
+export interface CallInfo {
+  toolCallId: string;
+  toolName: string;
+  /** The model's own arguments, present when an extension rewrote them. */
+  originalArgs?: unknown;
+  /** Names the sub-agent that made the call, when the chat itself did not. */
+  origin?: string;
+  /** Aborted by Stop. */
+  signal?: AbortSignal;
+}
+
+/** Pier's own check of a tool call, made after every extension has had its say. */
+export interface Approver {
+  /** See {@link Authorize}. Any failure of the check itself rejects too. */
+  check(action: Action, call: CallInfo): Promise<void>;
+}

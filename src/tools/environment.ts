@@ -1,0 +1,27 @@
+import type { Authorize } from "../approvals/action.ts";
+
+/** The text of a file as the user sees it. */
+export interface TextFile {
+  /** Without a byte order mark, and with the file's own line endings. */
+  text: string;
+}
+
+/** How tools reach text files: on disk for the command line, through open documents in the editor. */
+export interface FileAccess {
+  /** `undefined` if there is no such file. Rejects, with the reason, for a binary or huge one. */
+  read(path: string): Promise<TextFile | undefined>;
+  /**
+   * Gives the file the new text and keeps its encoding, byte order mark, permissions and links. Rejects, and writes
+   * nothing, if the file is no longer what `read` returned as `base`.
+   */
+  write(path: string, text: string, base: TextFile | undefined): Promise<void>;
+}
+
+/** What a built-in tool needs from its surroundings for one call. */
+export interface ToolEnvironment {
+  files: FileAccess;
+  /** Called with exactly what the tool will do, before it does any of it. */
+  authorize: Authorize;
+  /** The ripgrep program, if the surroundings bring their own. Otherwise it is looked for on the path. */
+  ripgrepPath?: string;
+}
