@@ -1,0 +1,255 @@
+/** The ways in which handlers' results combine. The event table says which event follows which. */
+import type { AgentMessage } from "@earendil-works/pi-agent-core";
+import type * as Api from "../../api/index.ts";
+import { deepCopy } from "../../base/deep-copy.ts";
+import type { Extension } from "../extension.ts";
+import type { Rule } from "./rule.ts";
+
+/** Handlers of JavaScript extensions are not type-checked, and `null` is a common way to say nothing. */
+type Loose<Result> = Result | null;
+
+export function observe<Event>(): Rule<Event, unknown, never> {
+  return {
+    kind: "observe",
+    onThrow: "report",
+    fold: (event) => ({ event: () => event, take: () => undefined, outcome: () => undefined }),
+  };
+}
+
+/** Like `observe`, but handlers are meant to change the event. */
+export function inPlace<Event>(): Rule<Event, unknown, never> {
+  return { ...observe(), kind: "in place" };
+}
+
+/** `cancel` ends the dispatch. Otherwise the last result that says anything counts, whole. */
+export function cancellable<Event, Result extends { cancel?: boolean }>(): Rule<Event, Loose<Result>, Result> {
+  return {
+    kind: "cancel",
+    onThrow: "report",
+    fold(event) {
+      let last: Result | undefined;
+      return {
+        event: () => event,
+        take(result) {
+          if (result) last = result;
+          return result?.cancel ? "stop" : undefined;
+        },
+        outcome: () => last,
+      };
+    },
+  };
+}
+
+export const input: Rule<Api.InputEvent, Loose<Api.InputEventResult>, Api.InputEventResult> = {
+  kind: "input",
+  onThrow: "report",
+  fold(event) {
+    let { text, images } = event;
+    let handled = false;
+    return {
+      event: () => ({ ...event, text, images }),
+      take(result) {
+        if (result?.action === "transform") {
+          text = expect(result.text, typeof result.text === "string", "`text` must be a string");
+          images = result.images ?? images;
+        }
+        handled = result?.action === "handled";
+        return handled ? "stop" : undefined;
+      },
+      outcome: () => (handled ? { action: "handled" } : { action: "transform", text, images }),
+    };
+  },
+};
+
+/** Handlers work on a copy, so nothing they do reaches the history. */
+export function chainMessages<Event extends { messages: AgentMessage[] }>(): Rule<
+  Event,
+  Loose<Api.ContextEventResult>,
+  AgentMessage[]
+> {
+  return {
+    kind: "chain",
+    onThrow: "report",
+    fold(event) {
+      let messages = deepCopy(event.messages);
+      return {
+        event: () => ({ ...event, messages }),
+        take(result) {
+          if (result?.messages) messages = expectArray(result.messages, "messages");
+        },
+        outcome: () => messages,
+      };
+    },
+  };
+}
+
+export const chainPayload: Rule<Api.BeforeProviderRequestEvent, unknown, unknown> = {
+  kind: "chain",
+  onThrow: "report",
+  fold(event) {
+    let { payload } = event;
+    return { event: () => ({ ...event, payload }), take: (result) => void (payload = result), outcome: () => payload };
+  },
+};
+
+export const chainMessage: Rule<Api.MessageEndEvent, Loose<Api.MessageEndEventResult>, AgentMessage> = {
+  kind: "chain",
+  onThrow: "report",
+  fold(event) {
+    let { message } = event;
+    const { role } = message;
+    return {
+      event: () => ({ ...event, message }),
+      take(result) {
+        if (!result?.message) return;
+        message = expect(result.message, result.message.role === role, `the message must keep the role "${role}"`);
+      },
+      outcome: () => (message === event.message ? undefined : message),
+    };
+  },
+};
+
+export const patchToolResult: Rule<Api.ToolResultEvent, Loose<Api.ToolResultEventResult>, Api.ToolResultEventResult> = {
+  kind: "patch",
+  onThrow: "report",
+  fold(event) {
+    const current = { ...event };
+    const patchable: Api.ToolResultEventResult = current;
+    let patched = false;
+    return {
+      event: () => current,
+      take(result) {
+        const { content, details, structuredContent, isError, usage } = result ?? {};
+        // Structured content that came with other text may no longer match, or may hold what was just redacted.
+        if (content !== undefined && expectArray(content, "content")) delete patchable.structuredContent;
+        for (const [field, value] of Object.entries({ content, details, structuredContent, isError, usage })) {
+          if (value === undefined) continue;
+          Object.assign(patchable, { [field]: value });
+          patched = true;
+        }
+      },
+      outcome() {
+        const { content, details, structuredContent, isError, usage } = patchable;
+        return patched ? { content, details, structuredContent, isError, usage } : undefined;
+      },
+    };
+  },
+};
+
+type InjectedMessage = NonNullable<Api.BeforeAgentStartEventResult["message"]>;
+
+/** The event's `systemPrompt` is rendered from its options, so writing a result there chains it. */
+export const collectRunStart: Rule<
+  Api.BeforeAgentStartEvent,
+  Loose<Api.BeforeAgentStartEventResult>,
+  InjectedMessage[]
+> = {
+  kind: "collect",
+  onThrow: "report",
+  fold(event) {
+    const messages: InjectedMessage[] = [];
+    return {
+      event: () => event,
+      take(result) {
+        if (result?.message) messages.push(result.message);
+        if (typeof result?.systemPrompt === "string") event.systemPromptOptions.forceSystemPrompt = result.systemPrompt;
+      },
+      outcome: () => messages,
+    };
+  },
+};
+
+const RESOURCE_KINDS = ["skillPaths", "promptPaths", "themePaths"] as const;
+export type FoundResources = Record<(typeof RESOURCE_KINDS)[number], { path: string; extensionPath: string }[]>;
+
+export const collectResources: Rule<Api.ResourcesDiscoverEvent, Loose<Api.ResourcesDiscoverResult>, FoundResources> = {
+  kind: "collect",
+  onThrow: "report",
+  fold(event) {
+    const found: FoundResources = { skillPaths: [], promptPaths: [], themePaths: [] };
+    return {
+      event: () => event,
+      take(result, from) {
+        for (const kind of RESOURCE_KINDS) {
+          for (const path of expectArray(result?.[kind] ?? [], kind))
+            found[kind].push({ path, extensionPath: from.path });
+        }
+      },
+      outcome: () => found,
+    };
+  },
+};
+
+export interface BoundaryProposal extends Required<Api.BoundaryResult> {
+  /** The last extension to propose anything, which answers for the whole. */
+  by: Extension | undefined;
+}
+
+/** The event's `context` is a preview of its `entries`, so each handler sees what has been proposed so far. */
+export function boundary<Event extends Api.BoundaryState>(): Rule<Event, Loose<Api.BoundaryResult>, BoundaryProposal> {
+  return {
+    kind: "boundary",
+    onThrow: "report",
+    fold(event) {
+      let by: Extension | undefined;
+      return {
+        event: () => event,
+        take(result, from) {
+          if (result?.entries !== undefined) event.entries = expectArray(result.entries, "entries");
+          if (result?.continue !== undefined) event.continue = result.continue;
+          if (result?.entries ?? result?.continue) by = from;
+        },
+        outcome: () => ({ entries: event.entries, continue: event.continue, by }),
+      };
+    },
+  };
+}
+
+/** The first result that `decides` ends the dispatch and is its outcome. */
+function first<Event, Result>(
+  rule: Pick<Rule<Event, Result, never>, "kind" | "onThrow">,
+  decides: (result: Loose<Result>) => boolean,
+): Rule<Event, Loose<Result>, { result: Result; by: Extension }> {
+  return {
+    ...rule,
+    fold(event) {
+      let decision: { result: Result; by: Extension } | undefined;
+      return {
+        event: () => event,
+        take(result, by) {
+          if (decides(result) && result !== null) decision = { result, by };
+          return decision && "stop";
+        },
+        outcome: () => decision,
+      };
+    },
+  };
+}
+
+/** A gate that fails has not said yes, so its throw keeps the tool from running. */
+export const gate = first<Api.ToolCallEvent, Api.ToolCallEventResult>({ kind: "gate", onThrow: "fail" }, (result) =>
+  Boolean(result?.block),
+);
+
+/** A handler may be there to send commands to another machine, so its failure must not run them on this one. */
+export const firstShell = first<Api.UserBashEvent, Api.UserBashEventResult>(
+  { kind: "first answer", onThrow: "fail" },
+  (result) => {
+    const valid = typeof result?.operations?.exec === "function" || typeof result?.result?.output === "string";
+    return expect(true, valid, "it must hold `operations` or `result`");
+  },
+);
+
+export const firstTrust = first<Api.ProjectTrustEvent, Api.ProjectTrustEventResult>(
+  { kind: "first answer", onThrow: "report" },
+  (result) => result?.trusted === "yes" || result?.trusted === "no",
+);
+
+function expect<T>(value: T, valid: boolean, requirement: string): T {
+  if (!valid) throw new Error(`The handler's result was refused: ${requirement}.`);
+  return value;
+}
+
+function expectArray<T>(value: T[], field: string): T[] {
+  return expect(value, Array.isArray(value), `\`${field}\` must be an array`);
+}

@@ -1,0 +1,12 @@
+import type { ExtensionAPI } from "../../api/index.ts";
+
+/** What the host gives to one extension in place of installed packages and of Node's process-wide objects. */
+export interface HostModules {
+  /** By import specifier: pi's packages, `typebox` and, in the editor, `vscode`. */
+  readonly packages: Record<string, unknown>;
+  /** Stand-ins for Node's modules, by name without `node:`. `process` and `console` replace the globals too. */
+  readonly builtins: Partial<Record<string, unknown>>;
+  readonly exec: ExtensionAPI["exec"];
+  /** Awaited before a file runs, with its text, so that only the packages that it names need to be loaded. */
+  prepare(source: string): Promise<void>;
+}

@@ -1,0 +1,108 @@
+import type { ExtensionFactory, SourceInfo } from "../../api/index.ts";
+import type { Patience } from "../call-site.ts";
+import { createExtensionAPI } from "../extension-api.ts";
+import { type ExtensionError, toExtensionError } from "../extension-error.ts";
+import type { ExtensionRuntime } from "../extension-runtime.ts";
+import { Extension } from "../extension.ts";
+import type { HostModules } from "./host-modules.ts";
+
+const LOAD_PATIENCE: Patience = { giveUpAfter: 15_000 };
+
+/** An extension to load: a file, or code that the host already has. */
+export interface ExtensionSource {
+  sourceInfo: SourceInfo;
+  importFactory?: () => Promise<ExtensionFactory>;
+}
+
+export interface LoaderOptions {
+  /** Where transpiled files are kept between runs. */
+  cacheDir: string;
+  hostModules(extension: Extension): HostModules;
+  /** Told before each extension starts to load, and with `undefined` once it is through. */
+  onLoading?: (extension: Extension | undefined) => void;
+}
+
+export interface LoadFailure {
+  extension: Extension;
+  error: ExtensionError;
+}
+
+export interface LoadResult {
+  runtime: ExtensionRuntime;
+  /** In load order. */
+  extensions: Extension[];
+  failures: LoadFailure[];
+  /** Bundled extensions that gave way to one of the user's. */
+  replaced: { extension: Extension; by: Extension }[];
+}
+
+/**
+ * Loads extensions one after another into a shared runtime. One that fails leaves nothing registered, and the others
+ * load. Extensions in `earlier`, which were loaded to decide on trust, take their place in the order and do not run twice.
+ */
+export async function loadExtensions(
+  sources: readonly ExtensionSource[],
+  runtime: ExtensionRuntime,
+  options: LoaderOptions,
+  earlier?: LoadResult,
+): Promise<LoadResult> {
+  const known = new Map<string, Extension | LoadFailure>();
+  for (const extension of earlier?.extensions ?? []) known.set(extension.path, extension);
+  for (const failure of earlier?.failures ?? []) known.set(failure.extension.path, failure);
+
+  const result: LoadResult = { runtime, extensions: [], failures: [], replaced: [] };
+  for (const source of sources) {
+    const loaded = known.get(source.sourceInfo.path) ?? (await loadExtension(source, runtime, options));
+    known.delete(source.sourceInfo.path);
+    if (loaded instanceof Extension) result.extensions.push(loaded);
+    else result.failures.push(loaded);
+  }
+  // What is left was switched off by the project's settings.
+  for (const unused of known.values()) if (unused instanceof Extension) unused.discard();
+
+  for (const extension of result.extensions.filter(({ isBundled }) => isBundled)) {
+    const by = result.extensions.find((other) => !other.isBundled && sharesName(extension, other));
+    if (!by) continue;
+    extension.discard();
+    result.replaced.push({ extension, by });
+  }
+  return { ...result, extensions: result.extensions.filter(({ isDiscarded }) => !isDiscarded) };
+}
+
+async function loadExtension(
+  source: ExtensionSource,
+  runtime: ExtensionRuntime,
+  options: LoaderOptions,
+): Promise<Extension | LoadFailure> {
+  const extension = new Extension(source.sourceInfo);
+  const started = performance.now();
+  options.onLoading?.(extension);
+  try {
+    const host = options.hostModules(extension);
+    await runtime.calls.call({ extension, activity: "load" }, LOAD_PATIENCE, async () => {
+      const factory = await (source.importFactory?.() ?? importFactory(extension, host, options.cacheDir));
+      await factory(createExtensionAPI(extension, runtime, host.exec));
+    });
+    return extension;
+  } catch (thrown) {
+    extension.discard();
+    return { extension, error: toExtensionError(extension, "load", thrown) };
+  } finally {
+    extension.loadMs = performance.now() - started;
+    options.onLoading?.(undefined);
+  }
+}
+
+async function importFactory(extension: Extension, host: HostModules, cacheDir: string): Promise<ExtensionFactory> {
+  // A session without extension files never pays for jiti.
+  const { importExtensionModule } = await import("./import-module.ts");
+  const factory = await importExtensionModule(extension, host, cacheDir);
+  if (typeof factory === "function") return factory as ExtensionFactory;
+  throw new Error("Its default export must be a function, as in `export default function (pi) { … }`.");
+}
+
+function sharesName(one: Extension, other: Extension): boolean {
+  return (["tools", "commands", "flags"] as const).some((kind) =>
+    [...one[kind].keys()].some((name) => other[kind].has(name)),
+  );
+}

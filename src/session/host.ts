@@ -1,0 +1,82 @@
+import type { Api as ModelApi, Model } from "@earendil-works/pi-ai";
+import type { ThinkingLevel } from "@earendil-works/pi-agent-core";
+import type { ExtensionFactory, ToolDefinition } from "../api/index.ts";
+import type { Approver } from "../approvals/action.ts";
+import type { Problem } from "../base/errors.ts";
+import type { SecretStore } from "../models/secrets.ts";
+import type { ResourceOptions } from "../resources/discovery.ts";
+import type { Tracer } from "../runtime/events/dispatch.ts";
+import type { ExtensionError } from "../runtime/extension-error.ts";
+import type { Extension } from "../runtime/extension.ts";
+import type { HostModules } from "../runtime/loading/host-modules.ts";
+import type { ExtensionUIHost } from "../runtime/ui-host.ts";
+import type { FileAccess } from "../tools/environment.ts";
+
+/** What a chat needs from its surroundings. The editor, the command line and the test kit each supply one. */
+export interface SessionHost {
+  readonly agentDir: string;
+  readonly files: FileAccess;
+  readonly approver: Approver;
+  readonly trust: TrustHost;
+  readonly bundledExtensions: readonly BundledExtension[];
+  readonly secrets?: SecretStore;
+  readonly ripgrepPath?: string;
+  readonly tracer?: Tracer;
+
+  /** Called for each new set of extension instances, before they load. */
+  createUI(): ExtensionUIHost;
+  hostModules(cwd: string, extension: Extension): HostModules;
+  /** Extension code failed in a session, which goes on. Failures to load are in `AgentSession.loadFailures`. */
+  onExtensionError(error: ExtensionError): void;
+  /** Something went wrong in a session, such as a write to its history. Those at the start are in its `problems`. */
+  onProblem(problem: Problem): void;
+  /** Told before each extension starts to load, and with `undefined` once it is through. */
+  onLoading?(extension: Extension | undefined): void;
+  /** An extension called `ctx.shutdown()`, and the session is idle. */
+  requestShutdown?(): void;
+}
+
+export interface TrustHost {
+  /** The outer bound: nothing of the project's loads, and no extension is asked. */
+  isRestricted(): boolean;
+  /** An answer that stands before extensions are asked, such as that of `--approve`. */
+  readonly override?: boolean;
+  /** The last word, when no extension, saved decision or setting has decided. */
+  fallback(cwd: string): Promise<boolean>;
+}
+
+/** An extension that ships with Pier. It is known as `builtin:<name>`. */
+export interface BundledExtension {
+  readonly name: string;
+  readonly enabledByDefault: boolean;
+  readonly importFactory: () => Promise<ExtensionFactory>;
+}
+
+/** Which tools a session has. Patterns may hold `*`. */
+export interface ToolOptions {
+  /** The built-in tools that are active when the `defaultTools` setting says nothing. */
+  defaults?: readonly string[];
+  /** Plain patterns allow those tools alone. A list of only `+name` and `-name` changes the default selection. */
+  select?: readonly string[];
+  exclude?: readonly string[];
+  noBuiltins?: boolean;
+  /** Tools that belong to no extension. */
+  custom?: readonly ToolDefinition[];
+}
+
+/** Choices that hold for a chat through all of its sessions. */
+export interface SessionOptions {
+  /** A model, or what to look one up by. Otherwise the history's or the default is used. */
+  model?: Model<ModelApi> | { provider?: string; pattern: string };
+  /** Replaces the `enabledModels` setting. */
+  scopedModels?: string[];
+  /** For the chosen model's provider, and never stored. */
+  apiKey?: string;
+  thinkingLevel?: ThinkingLevel;
+  tools?: ToolOptions;
+  resources?: ResourceOptions;
+  /** Values for extensions' flags, read each time they load. */
+  flags?: (registered: ReadonlyMap<string, { type: "boolean" | "string" }>) => Map<string, boolean | string>;
+  /** Further workspace folders that the agent may work in. */
+  otherFolders?: () => readonly string[];
+}
