@@ -1,0 +1,99 @@
+import * as fs from "node:fs";
+import { dirname } from "node:path";
+import type { FileEntry } from "../api/index.ts";
+import type { Disposable } from "../base/emitter.ts";
+import { errorCode } from "../base/errors.ts";
+import { CURRENT_SESSION_VERSION } from "./read-chat.ts";
+import { lockForWriting } from "./writer-lock.ts";
+
+/** The file behind a chat. It is only ever appended to, and it catches up after a write has failed. */
+export class ChatFile implements Disposable {
+  readonly path: string;
+  /** How many records, the header among them, are on disk. */
+  #written: number;
+  #version: number;
+  #lock: Disposable | undefined;
+  #closed = false;
+
+  constructor(path: string, stored?: { records: number; version: number }) {
+    this.path = path;
+    this.#written = stored?.records ?? 0;
+    this.#version = stored?.version ?? CURRENT_SESSION_VERSION;
+  }
+
+  get exists(): boolean {
+    return this.#written > 0;
+  }
+
+  claim(): void {
+    this.#lock ??= lockForWriting(this.path);
+  }
+
+  /** Writes the records that are not on disk yet. `from(n)` gives all but the first n. */
+  save(from: (written: number) => FileEntry[]): void {
+    // A file that was deleted under an open chat is written again, whole.
+    if (!fs.existsSync(this.path)) {
+      fs.mkdirSync(dirname(this.path), { recursive: true });
+      this.#written = 0;
+      this.#version = CURRENT_SESSION_VERSION;
+    }
+    this.claim();
+    try {
+      const records = from(this.#version < CURRENT_SESSION_VERSION ? 0 : this.#written);
+      if (this.#version < CURRENT_SESSION_VERSION) this.#migrate(records);
+      else this.#append(records);
+    } finally {
+      if (this.#closed) this.dispose();
+    }
+  }
+
+  dispose(): void {
+    this.#closed = true;
+    this.#lock?.dispose();
+    this.#lock = undefined;
+  }
+
+  #append(records: FileEntry[]): void {
+    const file = fs.openSync(this.path, "a+");
+    const { size } = fs.fstatSync(file);
+    try {
+      const last = Buffer.from("\n");
+      if (size > 0) fs.readSync(file, last, 0, 1, size - 1);
+      // A torn last line must not swallow the next one.
+      fs.writeFileSync(file, (last[0] === 0x0a ? "" : "\n") + serialize(records));
+      this.#written += records.length;
+    } catch (error) {
+      if (errorCode(error) === "ENOSPC" || errorCode(error) === "EFBIG" || errorCode(error) === "EDQUOT") fs.ftruncateSync(file, size);
+      throw error;
+    } finally {
+      fs.closeSync(file);
+    }
+  }
+
+  /** Old formats cannot be appended to. The original stays beside the new file. */
+  #migrate(records: FileEntry[]): void {
+    fs.copyFileSync(this.path, `${this.path}.v${this.#version}.bak`);
+    fs.writeFileSync(`${this.path}.tmp`, serialize(records), { flush: true });
+    fs.renameSync(`${this.path}.tmp`, this.path);
+    this.#written = records.length;
+    this.#version = CURRENT_SESSION_VERSION;
+  }
+}
+
+const serialize = (records: FileEntry[]): string => records.map((record) => `${toJson(record)}\n`).join("");
+
+/** An extension's data may hold what JSON cannot. That part is replaced, so that it does not block all later entries. */
+function toJson(record: FileEntry): string {
+  try {
+    return JSON.stringify(record);
+  } catch {
+    const ancestors: unknown[] = [];
+    return JSON.stringify(record, function (this: unknown, _key, value: unknown) {
+      ancestors.length = ancestors.indexOf(this) + 1;
+      if (typeof value === "bigint") return String(value);
+      if (ancestors.includes(value)) return "[circular]";
+      if (typeof value === "object" && value !== null) ancestors.push(value);
+      return value;
+    });
+  }
+}

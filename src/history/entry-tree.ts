@@ -1,0 +1,68 @@
+import { randomBytes } from "node:crypto";
+import type { LabelEntry, SessionEntry, SessionTreeNode } from "../api/index.ts";
+
+/** A chat's entries as a tree. Nothing here recurses, since a long chat is a very deep tree. */
+export class EntryTree {
+  /** In the order in which they were added. */
+  readonly entries: SessionEntry[] = [];
+  readonly byId = new Map<string, SessionEntry>();
+  leafId: string | null = null;
+  name: string | undefined;
+  readonly #labels = new Map<string, LabelEntry>();
+  readonly #children = new Map<string | null, SessionEntry[]>();
+
+  constructor(entries: readonly SessionEntry[] = []) {
+    for (const entry of entries) this.add(entry);
+  }
+
+  /** The entry becomes the leaf. */
+  add(entry: SessionEntry): void {
+    this.entries.push(entry);
+    this.byId.set(entry.id, entry);
+    this.leafId = entry.id;
+    const siblings = this.#children.get(entry.parentId);
+    if (siblings) siblings.push(entry);
+    else this.#children.set(entry.parentId, [entry]);
+    if (entry.type === "label") this.#labels.set(entry.targetId, entry);
+    if (entry.type === "session_info") this.name = entry.name?.trim() || undefined;
+  }
+
+  newId(): string {
+    const id = randomBytes(4).toString("hex");
+    return this.byId.has(id) ? this.newId() : id;
+  }
+
+  require(id: string): SessionEntry {
+    const entry = this.byId.get(id);
+    if (!entry) throw new Error(`This chat has no entry "${id}".`);
+    return entry;
+  }
+
+  childrenOf(id: string | null): readonly SessionEntry[] {
+    return this.#children.get(id) ?? [];
+  }
+
+  labelOf(id: string): string | undefined {
+    return this.#labels.get(id)?.label || undefined;
+  }
+
+  toNodes(): SessionTreeNode[] {
+    const nodes = new Map<string, SessionTreeNode>();
+    const roots: SessionTreeNode[] = [];
+    for (const entry of this.entries) {
+      const label = this.labelOf(entry.id);
+      const node = { entry, children: [], label, labelTimestamp: label && this.#labels.get(entry.id)?.timestamp };
+      (nodes.get(entry.parentId ?? "")?.children ?? roots).push(node);
+      nodes.set(entry.id, node);
+    }
+    return roots;
+  }
+}
+
+/** The entries from the root down to `leafId`. */
+export function pathTo(byId: ReadonlyMap<string, SessionEntry>, leafId: string | null): SessionEntry[] {
+  const path: SessionEntry[] = [];
+  // The bound guards against a circle of parents in entries that an extension brought.
+  for (let entry = byId.get(leafId ?? ""); entry && path.length < byId.size; entry = byId.get(entry.parentId ?? "")) path.push(entry);
+  return path.reverse();
+}

@@ -1,0 +1,117 @@
+import type { ImageContent, TextContent, UserMessage } from "@earendil-works/pi-ai";
+import type { PromptOptions } from "../../api/index.ts";
+import { expandPrompt } from "../../resources/expand.ts";
+import type { Resources } from "../../resources/resources.ts";
+import type { Activity } from "../activity.ts";
+import type { SessionCore } from "../core.ts";
+import type { Recorder } from "../run/recorder.ts";
+import type { Runs } from "../run/runs.ts";
+import { type CustomMessageDraft, toCustomMessage } from "./custom-message.ts";
+import type { Delivery, MessageQueue, UserInput } from "./message-queue.ts";
+
+/** About a million tokens, which is more than any model takes beside a conversation. */
+export const MAX_MESSAGE_CHARS = 4_000_000;
+
+export interface CustomMessageOptions {
+  triggerTurn?: boolean;
+  deliverAs?: Delivery | "nextTurn";
+}
+
+export interface SubmitOptions extends Omit<PromptOptions, "preflightResult"> {
+  /** What goes back to the user if the message is never sent, when that differs from the text. */
+  input?: UserInput;
+  /** Content that goes to the model after the text, untouched by `input` handlers and templates. */
+  attachments?: TextContent[];
+}
+
+interface Parts {
+  activity: Activity;
+  queue: MessageQueue;
+  runs: Runs;
+  recorder: Recorder;
+  resources: () => Resources;
+}
+
+/** The way from what is typed to a run: commands, then `input` handlers, then skills and templates. */
+export class PromptPipeline {
+  readonly #core: SessionCore;
+  readonly #parts: Parts;
+
+  constructor(core: SessionCore, parts: Parts) {
+    this.#core = core;
+    this.#parts = parts;
+  }
+
+  /** Resolves when the text has been dealt with: its command or its run has ended, or it waits in the queue. */
+  async submit(text: string, options: SubmitOptions = {}): Promise<void> {
+    const { activity, runs } = this.#parts;
+    const { expandPromptTemplates = true, streamingBehavior } = options;
+    if (text.length > MAX_MESSAGE_CHARS) {
+      throw new Error(`A message may hold ${MAX_MESSAGE_CHARS.toLocaleString("en")} characters, and this one has ${text.length.toLocaleString("en")}. Put it in a file and name that.`);
+    }
+    const [, name, args = ""] = (expandPromptTemplates && /^\/(\S+)\s?(.*)$/s.exec(text)) || [];
+    if (name !== undefined && this.#core.runner.registry.commands().has(name)) {
+      await runs.announcement;
+      await this.#core.runner.runCommand(name, args);
+      return;
+    }
+    if (activity.exclusive === "run" && !streamingBehavior) {
+      throw new Error('The agent is working. Say when to deliver the message: "steer" or "followUp".');
+    }
+    // The run begins before the input's work ends, so the session never looks idle in between.
+    const { delivered } = await activity.perform("input", async (signal) => {
+      await runs.announcement;
+      const message = await this.#toMessage(text, options);
+      if (!message) return {};
+      const item = { message, delivery: streamingBehavior ?? "followUp", input: options.input ?? { text, images: options.images } };
+      return { delivered: runs.deliver(item, signal) };
+    });
+    await delivered;
+  }
+
+  /** `pi.sendUserMessage`. */
+  async submitFromExtension(
+    content: string | (TextContent | ImageContent)[],
+    options: { deliverAs?: Delivery; expandPromptTemplates?: boolean } = {},
+  ): Promise<void> {
+    const parts = typeof content === "string" ? [{ type: "text" as const, text: content }] : content;
+    const images = parts.filter((part) => part.type === "image");
+    await this.submit(parts.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n"), {
+      images: images.length > 0 ? images : undefined,
+      source: "extension",
+      streamingBehavior: options.deliverAs,
+      expandPromptTemplates: options.expandPromptTemplates ?? false,
+    });
+  }
+
+  /** `pi.sendMessage`. */
+  async sendCustomMessage(draft: CustomMessageDraft, options: CustomMessageOptions = {}): Promise<void> {
+    const { activity, runs, recorder } = this.#parts;
+    const { deliverAs = "steer", triggerTurn } = options;
+    const message = toCustomMessage(draft);
+    const running = activity.exclusive === "run";
+    if (deliverAs === "nextTurn") runs.holdForNextPrompt(message);
+    else if (!(triggerTurn ?? running)) recorder.recordAside(message);
+    else if (running) await runs.deliver({ message, delivery: deliverAs });
+    else {
+      const { delivered } = await activity.perform("input", async (signal) => {
+        await runs.announcement;
+        return { delivered: runs.deliver({ message, delivery: deliverAs }, signal) };
+      });
+      await delivered;
+    }
+  }
+
+  /** `undefined` if an extension handled the input. */
+  async #toMessage(typed: string, options: SubmitOptions): Promise<UserMessage | undefined> {
+    const { source = "interactive", expandPromptTemplates = true, attachments = [] } = options;
+    const streamingBehavior = this.#parts.activity.exclusive === "run" ? options.streamingBehavior : undefined;
+    const event = { type: "input", text: typed, images: options.images, source, streamingBehavior } as const;
+    const outcome = await this.#core.runner.emit(event);
+    if (outcome?.action === "handled") return undefined;
+    const { text, images = [] } = outcome?.action === "transform" ? outcome : event;
+    const expanded = expandPromptTemplates ? expandPrompt(text, this.#parts.resources()) : text;
+    return { role: "user", content: [{ type: "text", text: expanded }, ...attachments, ...images], timestamp: Date.now() };
+  }
+}
+

@@ -1,0 +1,81 @@
+import type { AgentMessage } from "@earendil-works/pi-agent-core";
+import { getCurrentSystemMessage, type SystemMessage } from "@earendil-works/pi-ai";
+import type { NormalizedBuildSystemPromptOptions as PromptOptions } from "../../api/index.ts";
+import { deepCopy } from "../../base/deep-copy.ts";
+import type { Resources } from "../../resources/resources.ts";
+import type { SessionCore } from "../core.ts";
+import type { ModelSelection } from "../model-selection.ts";
+import type { ToolSet } from "../tools/tool-set.ts";
+import { buildSections, renderSystemPrompt } from "./prompt-sections.ts";
+
+/** The session's system prompt: what its resources and tools make it, and what extensions make of that for one run. */
+export class SystemPrompt {
+  readonly #core: SessionCore;
+  readonly #parts: { tools: ToolSet; selection: ModelSelection; resources: () => Resources };
+  #run: PromptOptions | undefined;
+
+  constructor(core: SessionCore, parts: { tools: ToolSet; selection: ModelSelection; resources: () => Resources }) {
+    this.#core = core;
+    this.#parts = parts;
+    parts.tools.onDidChange(() => {
+      const run = this.#run;
+      if (!run) return;
+      const { selectedTools, hiddenTools, toolSnippets, toolGuidelines } = this.baseOptions();
+      Object.assign(run, { selectedTools, hiddenTools });
+      run.toolSnippets = { ...toolSnippets, ...run.toolSnippets };
+      run.toolGuidelines = { ...toolGuidelines, ...run.toolGuidelines };
+    });
+  }
+
+  get text(): string {
+    return renderSystemPrompt(this.#run ?? this.baseOptions());
+  }
+
+  /** The text that an extension put in place of the whole prompt for this run. */
+  get forced(): string | undefined {
+    return this.#run?.forceSystemPrompt;
+  }
+
+  /** A fresh copy each time, since extensions edit it in place. */
+  baseOptions(): PromptOptions {
+    const { tools, selection } = this.#parts;
+    const resources = this.#parts.resources();
+    const definitions = tools.activeDefinitions();
+    const folders = this.#core.options.otherFolders?.() ?? [];
+    return deepCopy({
+      cwd: this.#core.cwd,
+      model: selection.model && { id: selection.model.id, name: selection.model.name, provider: selection.model.provider },
+      customPrompt: resources.systemPrompt,
+      appendSystemPrompt: resources.appendSystemPrompt.join("\n\n"),
+      contextFiles: resources.contextFiles,
+      skills: resources.skills,
+      selectedTools: tools.activeNames,
+      hiddenTools: tools.hiddenDeclarations,
+      toolSnippets: Object.fromEntries(definitions.flatMap((tool) => (tool.promptSnippet ? [[tool.name, tool.promptSnippet]] : []))),
+      toolGuidelines: Object.fromEntries(definitions.map((tool) => [tool.name, tool.promptGuidelines ?? []])),
+      promptGuidelines: [],
+      sections: folders.length > 0 ? { workspace: `The workspace has these folders too:\n${folders.join("\n")}` } : ({} as Record<string, string>),
+    });
+  }
+
+  /** Gives the options that `before_agent_start` may edit. They hold until `endRun`. */
+  beginRun(): PromptOptions {
+    return (this.#run = this.baseOptions());
+  }
+
+  endRun(): void {
+    this.#run = undefined;
+  }
+
+  /** The message, if one is needed, that brings the prompt recorded in a transcript up to date. */
+  update(transcript: readonly AgentMessage[]): SystemMessage[] {
+    const base = this.baseOptions();
+    const wanted = buildSections({ ...(this.#run ?? base), model: base.model });
+    const recorded = getCurrentSystemMessage(transcript)?.sections ?? {};
+    const names = [...new Set([...Object.keys(wanted), ...Object.keys(recorded)])];
+    const changed = names.filter((name) => (wanted[name] ?? null) !== (recorded[name] ?? null));
+    if (changed.length === 0) return [];
+    const sections = Object.fromEntries(changed.map((name) => [name, wanted[name] ?? null]));
+    return [{ role: "system", content: "", sections, timestamp: Date.now() }];
+  }
+}

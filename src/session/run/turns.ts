@@ -1,0 +1,100 @@
+import { Agent, type AgentMessage, type AgentTurnContext, type AgentTurnDecision } from "@earendil-works/pi-agent-core";
+import type { AssistantMessage } from "@earendil-works/pi-ai";
+import type { Compactor } from "../compaction/compactor.ts";
+import type { SessionCore } from "../core.ts";
+import type { ModelSelection } from "../model-selection.ts";
+import type { MessageQueue } from "../prompt/message-queue.ts";
+import type { SystemPrompt } from "../prompt/system-prompt.ts";
+import type { ToolCalls } from "../tools/tool-calls.ts";
+import type { ToolSet } from "../tools/tool-set.ts";
+import type { Boundaries } from "./boundaries.ts";
+import { EventProjection } from "./projection.ts";
+import type { Recorder } from "./recorder.ts";
+import { requestHooks } from "./requests.ts";
+import type { Retry } from "./retry.ts";
+
+interface Parts {
+  boundaries: Boundaries;
+  compactor: Compactor;
+  prompt: SystemPrompt;
+  queue: MessageQueue;
+  recorder: Recorder;
+  retry: Retry;
+  selection: ModelSelection;
+  toolCalls: ToolCalls;
+  tools: ToolSet;
+}
+
+/** The low-level agent with the session's hooks installed, and what happens between one of its turns and the next. */
+export class Turns {
+  readonly agent: Agent;
+  readonly #core: SessionCore;
+  readonly #parts: Parts;
+  readonly #projection: EventProjection;
+  /** Taken from the queue at the end of a turn, for the start of the next. */
+  #incoming: AgentMessage[] = [];
+
+  constructor(core: SessionCore, parts: Parts) {
+    const { toolCalls, selection } = parts;
+    this.#core = core;
+    this.#parts = parts;
+    this.#projection = new EventProjection(core, { ...parts, nested: toolCalls.nested });
+    this.agent = new Agent({
+      ...requestHooks(core, parts),
+      sessionId: core.history.getSessionId(),
+      thinkingBudgets: core.settings.thinkingBudgets,
+      transport: core.settings.transport,
+      beforeToolCall: toolCalls.beforeToolCall,
+      afterToolCall: toolCalls.afterToolCall,
+      prepareRequest: ({ context }) => ({
+        context: { ...context, messages: this.#transcript() },
+        model: selection.model,
+        thinkingLevel: selection.thinkingLevel,
+      }),
+      finishTurn: (turn, signal) => this.#finishTurn(turn, signal),
+      prepareNextTurn: async (signal) => {
+        if (signal) await parts.compactor.compactIfFull(signal);
+        const messages = this.#transcript();
+        return { context: { messages, tools: parts.tools.declared() }, messages: [...parts.prompt.update(messages), ...this.#incoming.splice(0)] };
+      },
+    });
+    this.agent.subscribe(this.#projection.project);
+  }
+
+  /** Adds the messages, if any, and takes turns until the model stops calling tools. Gives its last reply. */
+  async run(messages: AgentMessage[], signal: AbortSignal): Promise<AssistantMessage | undefined> {
+    const { prompt, tools, selection, recorder } = this.#parts;
+    const { agent } = this;
+    selection.record();
+    const transcript = this.#transcript();
+    agent.state.model = selection.require();
+    agent.state.messages = transcript;
+    agent.state.tools = tools.declared();
+    const abort = (): void => agent.abort();
+    signal.addEventListener("abort", abort);
+    recorder.holdAsides();
+    try {
+      await agent.prompt([...prompt.update(transcript), ...messages]);
+      return this.#projection.lastReply;
+    } finally {
+      signal.removeEventListener("abort", abort);
+      recorder.releaseAsides();
+    }
+  }
+
+  async #finishTurn(turn: AgentTurnContext, signal?: AbortSignal): Promise<AgentTurnDecision | undefined> {
+    const { boundaries, queue, recorder } = this.#parts;
+    const asked = await boundaries.turnEnd(turn, this.#projection.turnIndex);
+    recorder.releaseAsides();
+    recorder.holdAsides();
+    if (signal?.aborted || turn.message.stopReason === "error" || turn.message.stopReason === "aborted") return { action: "end" };
+    const due = turn.toolResults.length > 0 ? queue.take("steer") : queue.takeNext();
+    this.#incoming = due.map(({ message }) => message);
+    return asked || due.length > 0 ? { action: "continue" } : undefined;
+  }
+
+  /** A copy, since the loop adds to it. */
+  #transcript(): AgentMessage[] {
+    return [...this.#core.history.buildSessionProjection().messages];
+  }
+}

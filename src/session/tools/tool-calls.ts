@@ -1,0 +1,129 @@
+import { isDeepStrictEqual } from "node:util";
+import type * as Core from "@earendil-works/pi-agent-core";
+import type * as Api from "../../api/index.ts";
+import type { Action, CallInfo } from "../../approvals/action.ts";
+import { deepCopy } from "../../base/deep-copy.ts";
+import { Emitter } from "../../base/emitter.ts";
+import type { Patience } from "../../runtime/call-site.ts";
+import { extend } from "../../runtime/contexts.ts";
+import { HandlerFailure } from "../../runtime/events/dispatch.ts";
+import { Extension } from "../../runtime/extension.ts";
+import { builtinExecutor } from "../../tools/builtin-tools.ts";
+import { limitResult } from "../../tools/limit-result.ts";
+import type { SessionCore } from "../core.ts";
+import { NestedCalls } from "./nested-calls.ts";
+import type { SessionTool } from "./tool-set.ts";
+
+/** A tool may take as long as it likes, and has a moment to clean up after Stop. */
+const TOOL_PATIENCE: Patience = { afterStop: 3_000 };
+
+/** What the `tool_call` handlers did to a call, when they did anything. */
+export interface GateReport {
+  toolCallId: string;
+  blockedBy?: Extension;
+  /** The arguments, if they are no longer the model's. */
+  rewrittenArgs?: unknown;
+}
+
+/** The life of a tool call: extensions' gates, Pier's own check, the tool, and extensions' patches of its result. */
+export class ToolCalls implements Required<Core.ToolCallHooks> {
+  readonly #gateReports = new Emitter<GateReport>();
+  readonly onDidGate = this.#gateReports.event;
+  readonly nested: NestedCalls;
+
+  readonly #core: SessionCore;
+  readonly #callable: () => Core.AgentTool[];
+  /** The model's own arguments, by the object that a handler rewrote. */
+  readonly #originals = new WeakMap<object, unknown>();
+
+  constructor(core: SessionCore, callable: () => Core.AgentTool[]) {
+    this.#core = core;
+    this.#callable = callable;
+    this.nested = new NestedCalls(core, this, callable);
+  }
+
+  readonly beforeToolCall = async (call: Core.BeforeToolCallContext): Promise<Core.BeforeToolCallResult | undefined> => {
+    const { runner } = this.#core;
+    if (!runner.hasHandlers("tool_call")) return undefined;
+    const event = { type: "tool_call", ...this.#describe(call) } as const;
+    const { toolCallId, input } = event;
+    const original = deepCopy(input);
+    const block = await runner.emit(event).catch((failure: unknown) => {
+      if (!(failure instanceof HandlerFailure)) throw failure;
+      const reason = `The extension ${failure.extension.name} failed while checking this call, so it did not run: ${failure.message}`;
+      return { by: failure.extension, result: { reason } as Api.ToolCallEventResult };
+    });
+    const rewritten = !isDeepStrictEqual(original, input);
+    if (rewritten) this.#originals.set(input, original);
+    if (block || rewritten) this.#gateReports.fire({ toolCallId, blockedBy: block?.by, rewrittenArgs: rewritten ? deepCopy(input) : undefined });
+    if (!block) return undefined;
+    return { block: true, reason: block.result.reason ?? `The extension ${block.by.name} blocked this call.`, terminate: block.result.terminate };
+  };
+
+  readonly afterToolCall = async (call: Core.AfterToolCallContext): Promise<Core.AfterToolCallResult | undefined> => {
+    const { runner } = this.#core;
+    if (!runner.hasHandlers("tool_result")) return undefined;
+    const { content, details, structuredContent, usage } = call.result as Core.AgentToolResult<unknown>;
+    const result = { content, details, structuredContent, usage, isError: call.isError };
+    const patch = await runner.emit({ type: "tool_result", ...this.#describe(call), ...result });
+    if (!patch?.content || patch.content === content) return patch;
+    return { ...patch, content: (await limitResult({ content: patch.content, details: undefined })).content };
+  };
+
+  readonly toAgentTool = (tool: SessionTool): Core.AgentTool => {
+    const { name, label, description, parameters, outputSchema, constrainedSampling, prepareArguments, executionMode } = tool.definition;
+    const execute: Core.AgentTool["execute"] = async (...call) => await limitResult(await this.#execute(tool, ...call));
+    return { name, label, description, parameters, outputSchema, constrainedSampling, prepareArguments, executionMode, execute };
+  };
+
+  /**
+   * The check wraps `execute`, so it comes after every handler. It judges a private copy of the arguments and the
+   * tool is given that copy: a handler that kept the original cannot change what was approved.
+   */
+  async #execute(tool: SessionTool, toolCallId: string, given: unknown, signal?: AbortSignal, onUpdate?: Core.AgentToolUpdateCallback<unknown>): Promise<Core.AgentToolResult<unknown>> {
+    const { host, runner } = this.#core;
+    const { definition } = tool;
+    const args = deepCopy(given);
+    const call: CallInfo = { toolCallId, toolName: definition.name, originalArgs: this.#originals.get(given as object), signal };
+    const authorize = (action: Action): Promise<void> => host.approver.check(action, call);
+    const extension = tool.extension ?? new Extension(tool.sourceInfo);
+    const context = this.#context(extension, toolCallId, signal);
+
+    const builtin = builtinExecutor(definition);
+    if (builtin) return await builtin(toolCallId, args, signal, onUpdate, context, { files: host.files, ripgrepPath: host.ripgrepPath, authorize });
+
+    const readOnly = definition.annotations?.readOnlyHint === true;
+    await authorize({ kind: "tool", name: definition.name, args, readOnly, mcpServer: mcpServerOf(definition) });
+    const result = await runner.calls.call({ extension, activity: `tool ${definition.name}` }, TOOL_PATIENCE, () =>
+      definition.execute(toolCallId, args, signal, onUpdate, context),
+    );
+    return checkResult(result, definition.name);
+  }
+
+  #context(extension: Extension, callerId: string, signal: AbortSignal | undefined): Api.ExtensionToolContext {
+    const callable = this.#callable;
+    return extend(this.#core.runner.createContext(extension), {
+      get tools() {
+        return callable();
+      },
+      executeTool: (name: string, args: unknown, options?: Api.ExecuteToolOptions) =>
+        this.nested.execute(callerId, name, args, { signal, ...options }),
+    });
+  }
+
+  #describe({ toolCall, args }: Core.BeforeToolCallContext): Omit<Api.CustomToolCallEvent, "type"> {
+    const parentToolCallId = this.nested.parentOf(toolCall.id);
+    return { toolName: toolCall.name, toolCallId: toolCall.id, input: args as Record<string, unknown>, ...(parentToolCallId && { parentToolCallId }) };
+  }
+}
+
+function mcpServerOf({ name, namespace }: Api.ToolDefinition): string | undefined {
+  return /^mcp__(.+?)(?:__|$)/.exec(namespace?.name ?? name)?.[1];
+}
+
+/** A result of another shape would be stored, and would then break every later request. */
+function checkResult(result: Partial<Core.AgentToolResult<unknown>> | undefined, toolName: string): Core.AgentToolResult<unknown> {
+  const content: unknown = result?.content ?? [];
+  if (Array.isArray(content) && typeof result === "object") return { details: undefined, ...result, content: result.content ?? [] };
+  throw new Error(`The tool ${toolName} must return { content: [{ type: "text", text }], details }.`);
+}
