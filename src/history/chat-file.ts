@@ -63,7 +63,8 @@ export class ChatFile implements Disposable {
       fs.writeFileSync(file, (last[0] === 0x0a ? "" : "\n") + serialize(records));
       this.#written += records.length;
     } catch (error) {
-      if (errorCode(error) === "ENOSPC" || errorCode(error) === "EFBIG" || errorCode(error) === "EDQUOT") fs.ftruncateSync(file, size);
+      if (errorCode(error) === "ENOSPC" || errorCode(error) === "EFBIG" || errorCode(error) === "EDQUOT")
+        fs.ftruncateSync(file, size);
       throw error;
     } finally {
       fs.closeSync(file);

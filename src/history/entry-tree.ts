@@ -63,6 +63,7 @@ export class EntryTree {
 export function pathTo(byId: ReadonlyMap<string, SessionEntry>, leafId: string | null): SessionEntry[] {
   const path: SessionEntry[] = [];
   // The bound guards against a circle of parents in entries that an extension brought.
-  for (let entry = byId.get(leafId ?? ""); entry && path.length < byId.size; entry = byId.get(entry.parentId ?? "")) path.push(entry);
+  for (let entry = byId.get(leafId ?? ""); entry && path.length < byId.size; entry = byId.get(entry.parentId ?? ""))
+    path.push(entry);
   return path.reverse();
 }

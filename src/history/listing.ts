@@ -38,7 +38,9 @@ export class ChatIndex {
       if (!unchanged) await breathe();
     }
     this.#known = known;
-    return [...known.values()].flatMap(({ info }) => info ?? []).sort((a, b) => b.modified.getTime() - a.modified.getTime());
+    return [...known.values()]
+      .flatMap(({ info }) => info ?? [])
+      .sort((a, b) => b.modified.getTime() - a.modified.getTime());
   }
 }
 
@@ -52,7 +54,9 @@ function describeChat({ path, mtimeMs }: ChatFileInfo): SessionInfo | undefined 
   if (!chat) return undefined;
   const { header, entries } = chat;
   const spoken = entries.flatMap((entry) =>
-    entry.type === "message" && (entry.message.role === "user" || entry.message.role === "assistant") ? [entry.message] : [],
+    entry.type === "message" && (entry.message.role === "user" || entry.message.role === "assistant")
+      ? [entry.message]
+      : [],
   );
   return {
     path,

@@ -4,7 +4,9 @@ import { expandHome, getAgentDir } from "../base/paths.ts";
 
 /** The folder in which pi keeps the chats of a working directory. */
 export function sessionDirFor(cwd: string, agentDir = getAgentDir()): string {
-  const name = resolve(cwd).replace(/^[/\\]/, "").replace(/[/\\:]/g, "-");
+  const name = resolve(cwd)
+    .replace(/^[/\\]/, "")
+    .replace(/[/\\:]/g, "-");
   return join(agentDir, "sessions", `--${name}--`);
 }
 

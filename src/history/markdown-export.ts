@@ -16,7 +16,8 @@ function blocks(message: AgentMessage): string[] {
       return [
         "## Pier",
         ...message.content.flatMap((part) => {
-          if (part.type === "toolCall") return [`Called \`${part.name}\`:`, fence(JSON.stringify(part.arguments, null, 2), "json")];
+          if (part.type === "toolCall")
+            return [`Called \`${part.name}\`:`, fence(JSON.stringify(part.arguments, null, 2), "json")];
           return part.type === "text" ? [part.text] : [];
         }),
         ...(message.errorMessage ? ["The request failed:", fence(message.errorMessage)] : []),

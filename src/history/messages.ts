@@ -6,7 +6,11 @@ import type { BashExecutionMessage } from "../api/index.ts";
 export function convertToLlm(messages: readonly AgentMessage[]): Message[] {
   return messages.flatMap((message): Message[] => {
     const asUser = (content: UserMessage["content"]): Message[] => [
-      { role: "user", content: typeof content === "string" ? [{ type: "text", text: content }] : content, timestamp: message.timestamp },
+      {
+        role: "user",
+        content: typeof content === "string" ? [{ type: "text", text: content }] : content,
+        timestamp: message.timestamp,
+      },
     ];
     switch (message.role) {
       case "system":
@@ -19,9 +23,13 @@ export function convertToLlm(messages: readonly AgentMessage[]): Message[] {
       case "bashExecution":
         return message.excludeFromContext ? [] : asUser(describeCommand(message));
       case "compactionSummary":
-        return asUser(`The earlier part of this conversation has been replaced by these notes.\n\n<summary>\n${message.summary}\n</summary>`);
+        return asUser(
+          `The earlier part of this conversation has been replaced by these notes.\n\n<summary>\n${message.summary}\n</summary>`,
+        );
       case "branchSummary":
-        return asUser(`The user went back from another line of work. These are notes on it.\n\n<summary>\n${message.summary}\n</summary>`);
+        return asUser(
+          `The user went back from another line of work. These are notes on it.\n\n<summary>\n${message.summary}\n</summary>`,
+        );
       default:
         return [];
     }
@@ -32,7 +40,8 @@ export function convertToLlm(messages: readonly AgentMessage[]): Message[] {
 export function adoptOrphanResults(messages: Message[]): Message[] {
   const calls = new Set<string>();
   return messages.map((message) => {
-    if (message.role === "assistant") for (const part of message.content) if (part.type === "toolCall") calls.add(part.id);
+    if (message.role === "assistant")
+      for (const part of message.content) if (part.type === "toolCall") calls.add(part.id);
     if (message.role !== "toolResult" || calls.has(message.toolCallId)) return message;
     const heading = { type: "text", text: `The result of an earlier call of ${message.toolName}:` } as const;
     return { role: "user", content: [heading, ...message.content], timestamp: message.timestamp };
@@ -45,5 +54,7 @@ function describeCommand({ command, output, exitCode, cancelled, fullOutputPath 
     output ? `<output>\n${output}\n</output>` : "It printed nothing.",
     cancelled ? "They stopped it." : exitCode ? `Its exit code was ${exitCode}.` : "",
     fullOutputPath ? `That is only the end of the output. All of it is in ${fullOutputPath}.` : "",
-  ].filter(Boolean).join("\n");
+  ]
+    .filter(Boolean)
+    .join("\n");
 }

@@ -11,12 +11,16 @@ export function projectBranch(branch: readonly SessionEntry[]): SessionProjectio
     if (entry.type === "context_edit") edits.set(entry.targetId, entry);
     else if (entry.type === "thinking_level_change") thinkingLevel = entry.thinkingLevel;
     else if (entry.type === "model_change") chosen = { provider: entry.provider, modelId: entry.modelId };
-    else if (entry.type === "message" && entry.message.role === "assistant") answered = { provider: entry.message.provider, modelId: entry.message.model };
+    else if (entry.type === "message" && entry.message.role === "assistant")
+      answered = { provider: entry.message.provider, modelId: entry.message.model };
   }
   const entries = contextEntries(branch).map((sourceEntry, index) => ({
     sourceEntry,
     // An older compaction among the kept entries is part of the latest one.
-    messages: sourceEntry.type === "compaction" && index > 0 ? [] : applyEdit(entryMessages(sourceEntry), edits.get(sourceEntry.id)),
+    messages:
+      sourceEntry.type === "compaction" && index > 0
+        ? []
+        : applyEdit(entryMessages(sourceEntry), edits.get(sourceEntry.id)),
   }));
   return { entries, messages: entries.flatMap(({ messages }) => messages), thinkingLevel, model: chosen ?? answered };
 }
@@ -28,7 +32,9 @@ export function contextEntries(branch: readonly SessionEntry[]): SessionEntry[] 
   if (compaction?.type !== "compaction") return [...branch];
   const from = branch.findIndex(({ id }) => id === compaction.firstKeptEntryId);
   // The compaction holds the system prompt as it stood, so earlier updates of it are not replayed.
-  const kept = (from === -1 ? [] : branch.slice(from, at)).filter((entry) => entry.type !== "message" || entry.message.role !== "system");
+  const kept = (from === -1 ? [] : branch.slice(from, at)).filter(
+    (entry) => entry.type !== "message" || entry.message.role !== "system",
+  );
   return [compaction, ...kept, ...branch.slice(at + 1)];
 }
 
@@ -44,7 +50,12 @@ export function entryMessages(entry: SessionEntry): AgentMessage[] {
     case "branch_summary":
       return entry.summary ? [{ role: "branchSummary", summary: entry.summary, fromId: entry.fromId, timestamp }] : [];
     case "compaction": {
-      const summary = { role: "compactionSummary", summary: entry.summary, tokensBefore: entry.tokensBefore, timestamp } as const;
+      const summary = {
+        role: "compactionSummary",
+        summary: entry.summary,
+        tokensBefore: entry.tokensBefore,
+        timestamp,
+      } as const;
       return entry.systemMessage ? [entry.systemMessage, summary] : [summary];
     }
     default:

@@ -51,7 +51,12 @@ function parseChat(path: string, bytes: Buffer): StoredChat | undefined {
   }
   const version = header ? (header.version ?? 1) : CURRENT_SESSION_VERSION;
   if (version > CURRENT_SESSION_VERSION) throw new Error(`its format, version ${version}, needs a newer Pier`);
-  header ??= { type: "session", id: basename(path, ".jsonl").replace(/^.*_/, ""), timestamp: chain.entries[0]?.timestamp ?? "", cwd: "" };
+  header ??= {
+    type: "session",
+    id: basename(path, ".jsonl").replace(/^.*_/, ""),
+    timestamp: chain.entries[0]?.timestamp ?? "",
+    cwd: "",
+  };
   return { header: { ...header, version: CURRENT_SESSION_VERSION }, entries: chain.entries, problems, version };
 }
 
@@ -77,12 +82,14 @@ function parseLine(text: string): JsonObject | undefined {
 
 /** Whether an entry has what Pier reads of it. Entries of unknown types have nothing that it reads. */
 function isWhole({ type, message, summary, content }: JsonObject): boolean {
-  const isContent = (value: unknown): boolean => typeof value === "string" || (Array.isArray(value) && value.every(isJsonObject));
+  const isContent = (value: unknown): boolean =>
+    typeof value === "string" || (Array.isArray(value) && value.every(isJsonObject));
   if (type === "compaction" || type === "branch_summary") return typeof summary === "string";
   if (type === "custom_message") return isContent(content);
   if (type !== "message") return true;
   if (!isJsonObject(message) || typeof message.role !== "string") return false;
-  if (message.role === "assistant" || message.role === "toolResult") return Array.isArray(message.content) && isContent(message.content);
+  if (message.role === "assistant" || message.role === "toolResult")
+    return Array.isArray(message.content) && isContent(message.content);
   return !["user", "system", "custom"].includes(message.role) || isContent(message.content);
 }
 
@@ -104,7 +111,8 @@ class Chain {
   add(record: JsonObject): boolean {
     const previous = this.entries.at(-1)?.id ?? null;
     // Version 1 has no ids. They are made from the position, so that they are the same at every reading.
-    if (typeof record.id !== "string") Object.assign(record, { id: this.entries.length.toString(16).padStart(8, "0"), parentId: previous });
+    if (typeof record.id !== "string")
+      Object.assign(record, { id: this.entries.length.toString(16).padStart(8, "0"), parentId: previous });
     const entry = record as unknown as SessionEntry;
     if (this.#ids.has(entry.id)) return true;
     this.#upgrade(record, entry);

@@ -71,7 +71,12 @@ export class SessionManager implements Omit<Api.Public<Api.SessionManager>, "_pe
   }
 
   /** A new chat in `cwd` with every branch of another. */
-  static forkFrom(sourcePath: string, cwd: string, sessionDir?: string, options?: Api.NewSessionOptions): SessionManager {
+  static forkFrom(
+    sourcePath: string,
+    cwd: string,
+    sessionDir?: string,
+    options?: Api.NewSessionOptions,
+  ): SessionManager {
     const fork = SessionManager.create(cwd, sessionDir, { ...options, parentSession: resolve(sourcePath) });
     fork.#tree = new EntryTree(readChat(sourcePath)?.entries);
     fork.#save();
@@ -82,8 +87,15 @@ export class SessionManager implements Omit<Api.Public<Api.SessionManager>, "_pe
     return chatFiles(sessionDir ?? sessionDirFor(cwd)).find(({ path }) => path.endsWith(`_${id}.jsonl`))?.path;
   }
 
-  static async list(cwd: string, sessionDir?: string, onProgress?: Progress, signal?: AbortSignal): Promise<Api.SessionInfo[]> {
-    const chats = (await new ChatIndex().list([sessionDir ?? sessionDirFor(cwd)], signal)).filter((chat) => belongsTo(chat, cwd));
+  static async list(
+    cwd: string,
+    sessionDir?: string,
+    onProgress?: Progress,
+    signal?: AbortSignal,
+  ): Promise<Api.SessionInfo[]> {
+    const chats = (await new ChatIndex().list([sessionDir ?? sessionDirFor(cwd)], signal)).filter((chat) =>
+      belongsTo(chat, cwd),
+    );
     onProgress?.(chats.length, chats.length);
     return chats;
   }
@@ -192,7 +204,13 @@ export class SessionManager implements Omit<Api.Public<Api.SessionManager>, "_pe
     this.#tree.leafId = null;
   }
 
-  branchWithSummary(entryId: string | null, summary: string, details?: unknown, fromHook?: boolean, usage?: Usage): string {
+  branchWithSummary(
+    entryId: string | null,
+    summary: string,
+    details?: unknown,
+    fromHook?: boolean,
+    usage?: Usage,
+  ): string {
     const fromId = this.#tree.leafId ?? "root";
     if (entryId === null) this.resetLeaf();
     else this.branch(entryId);
@@ -218,18 +236,42 @@ export class SessionManager implements Omit<Api.Public<Api.SessionManager>, "_pe
   }
 
   /** With `null` for the first kept entry, nothing is kept. */
-  appendCompaction(summary: string, firstKeptEntryId: string | null, tokensBefore: number, details?: unknown, fromHook?: boolean, usage?: Usage): string {
+  appendCompaction(
+    summary: string,
+    firstKeptEntryId: string | null,
+    tokensBefore: number,
+    details?: unknown,
+    fromHook?: boolean,
+    usage?: Usage,
+  ): string {
     if (firstKeptEntryId !== null) this.#requireOnBranch(firstKeptEntryId);
     const id = this.#tree.newId();
     const systemMessage = getCurrentSystemMessage(this.buildSessionProjection().messages);
-    return this.#append({ type: "compaction", summary, firstKeptEntryId: firstKeptEntryId ?? id, tokensBefore, details, usage, fromHook, systemMessage }, id);
+    return this.#append(
+      {
+        type: "compaction",
+        summary,
+        firstKeptEntryId: firstKeptEntryId ?? id,
+        tokensBefore,
+        details,
+        usage,
+        fromHook,
+        systemMessage,
+      },
+      id,
+    );
   }
 
   appendCustomEntry(customType: string, data?: unknown): string {
     return this.#append({ type: "custom", customType, data });
   }
 
-  appendCustomMessageEntry(customType: string, content: Api.CustomMessage["content"], display: boolean, details?: unknown): string {
+  appendCustomMessageEntry(
+    customType: string,
+    content: Api.CustomMessage["content"],
+    display: boolean,
+    details?: unknown,
+  ): string {
     return this.#append({ type: "custom_message", customType, content, display, details });
   }
 
@@ -239,7 +281,10 @@ export class SessionManager implements Omit<Api.Public<Api.SessionManager>, "_pe
 
   appendContextEdit(targetId: string, replacement: Api.ContextEditEntry["replacement"]): string {
     const target = this.#requireOnBranch(targetId);
-    const editable = target.type === "message" ? ["user", "assistant", "toolResult"].includes(target.message.role) : target.type === "custom_message";
+    const editable =
+      target.type === "message"
+        ? ["user", "assistant", "toolResult"].includes(target.message.role)
+        : target.type === "custom_message";
     if (!editable) throw new Error(`The entry "${targetId}" is not a message that can be edited.`);
     return this.#append({ type: "context_edit", targetId, replacement });
   }
@@ -249,8 +294,16 @@ export class SessionManager implements Omit<Api.Public<Api.SessionManager>, "_pe
   }
 
   #begin({ id = uuidv7(), parentSession }: Api.NewSessionOptions = {}): SessionHeader {
-    if (!/^[a-z\d]([\w.-]*[a-z\d])?$/i.test(id)) throw new Error(`A chat's id may hold letters, digits, ".", "_" and "-", not "${id}".`);
-    const header: SessionHeader = { type: "session", version: CURRENT_SESSION_VERSION, id, timestamp: new Date().toISOString(), cwd: this.#cwd, parentSession };
+    if (!/^[a-z\d]([\w.-]*[a-z\d])?$/i.test(id))
+      throw new Error(`A chat's id may hold letters, digits, ".", "_" and "-", not "${id}".`);
+    const header: SessionHeader = {
+      type: "session",
+      version: CURRENT_SESSION_VERSION,
+      id,
+      timestamp: new Date().toISOString(),
+      cwd: this.#cwd,
+      parentSession,
+    };
     this.#file?.dispose();
     this.#file = this.#persist ? new ChatFile(join(this.getSessionDir(), sessionFileName(header))) : undefined;
     this.#tree = new EntryTree();
@@ -262,7 +315,8 @@ export class SessionManager implements Omit<Api.Public<Api.SessionManager>, "_pe
     const path = pathTo(source.byId, leafId);
     this.#tree = new EntryTree(path);
     // A label may have been set from another branch.
-    for (const { id } of path) if (source.labelOf(id) !== this.getLabel(id)) this.appendLabelChange(id, source.labelOf(id));
+    for (const { id } of path)
+      if (source.labelOf(id) !== this.getLabel(id)) this.appendLabelChange(id, source.labelOf(id));
     this.#save();
   }
 
@@ -273,7 +327,13 @@ export class SessionManager implements Omit<Api.Public<Api.SessionManager>, "_pe
   }
 
   #append({ type, ...fields }: Draft, id = this.#tree.newId()): string {
-    const entry = { type, id, parentId: this.#tree.leafId, timestamp: new Date().toISOString(), ...fields } as SessionEntry;
+    const entry = {
+      type,
+      id,
+      parentId: this.#tree.leafId,
+      timestamp: new Date().toISOString(),
+      ...fields,
+    } as SessionEntry;
     this.#tree.add(entry);
     this.#save();
     this.#appends.fire(entry);
@@ -295,7 +355,8 @@ export class SessionManager implements Omit<Api.Public<Api.SessionManager>, "_pe
   }
 }
 
-const isSpoken = (entry: SessionEntry): boolean => entry.type === "message" && (entry.message.role === "user" || entry.message.role === "assistant");
+const isSpoken = (entry: SessionEntry): boolean =>
+  entry.type === "message" && (entry.message.role === "user" || entry.message.role === "assistant");
 
 /** Two folders can share a name in the history, and a custom folder holds the chats of all. */
 const belongsTo = (chat: { cwd?: string }, cwd: string): boolean => !chat.cwd || resolve(chat.cwd) === resolve(cwd);

@@ -51,7 +51,9 @@ export class ModelSelection implements ModelChoice {
   async initialize(carried?: ModelChoice): Promise<string | undefined> {
     const { options, settings, models, history } = this.#core;
     const saved = history.buildSessionProjection();
-    const savedLevel = history.getBranch().some(({ type }) => type === "thinking_level_change") ? (saved.thinkingLevel as ThinkingLevel) : undefined;
+    const savedLevel = history.getBranch().some(({ type }) => type === "thinking_level_change")
+      ? (saved.thinkingLevel as ThinkingLevel)
+      : undefined;
     const wanted = (carried?.model && models.getModel(carried.model.provider, carried.model.id)) ?? options.model;
     const choice =
       wanted && "id" in wanted
@@ -101,7 +103,8 @@ export class ModelSelection implements ModelChoice {
     const lastLevel = branch.findLast((entry) => entry.type === "thinking_level_change");
     const model = this.#model;
     if (!model) return;
-    if (lastModel?.provider !== model.provider || lastModel.modelId !== model.id) history.appendModelChange(model.provider, model.id);
+    if (lastModel?.provider !== model.provider || lastModel.modelId !== model.id)
+      history.appendModelChange(model.provider, model.id);
     if (lastLevel?.thinkingLevel !== this.thinkingLevel) history.appendThinkingLevelChange(this.thinkingLevel);
     this.#core.changed();
   }

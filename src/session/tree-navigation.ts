@@ -34,15 +34,27 @@ export async function navigateTree(
   const wanted = new Set(history.getBranch(targetId));
   const fork = current.findLastIndex((entry) => wanted.has(entry));
   const { summarize: userWantsSummary = false, ...wishes } = options;
-  const preparation: TreePreparation = { targetId, oldLeafId, commonAncestorId: current[fork]?.id ?? null, entriesToSummarize: current.slice(fork + 1), userWantsSummary, ...wishes };
-  const { cancel, summary: offered, ...overrides } = (await runner.emit({ type: "session_before_tree", preparation, signal })) ?? {};
+  const preparation: TreePreparation = {
+    targetId,
+    oldLeafId,
+    commonAncestorId: current[fork]?.id ?? null,
+    entriesToSummarize: current.slice(fork + 1),
+    userWantsSummary,
+    ...wishes,
+  };
+  const {
+    cancel,
+    summary: offered,
+    ...overrides
+  } = (await runner.emit({ type: "session_before_tree", preparation, signal })) ?? {};
   if (cancel) return { cancelled: true };
 
   const { label, ...instructions } = { ...wishes, ...overrides };
   const abandoned = preparation.entriesToSummarize.flatMap(entryMessages).filter(({ role }) => role !== "system");
   let summary = userWantsSummary ? offered : undefined;
   try {
-    if (userWantsSummary && abandoned.length > 0) summary ??= await summarizeBranch(abandoned, createSummarizer(core, selection.require(), signal), instructions);
+    if (userWantsSummary && abandoned.length > 0)
+      summary ??= await summarizeBranch(abandoned, createSummarizer(core, selection.require(), signal), instructions);
   } catch (error) {
     if (!signal.aborted) throw error;
   }
@@ -50,7 +62,8 @@ export async function navigateTree(
 
   const leafId = input ? target.parentId : targetId;
   const fromExtension = summary && summary === offered;
-  const summaryId = summary && history.branchWithSummary(leafId, summary.summary, summary.details, fromExtension, summary.usage);
+  const summaryId =
+    summary && history.branchWithSummary(leafId, summary.summary, summary.details, fromExtension, summary.usage);
   if (!summaryId && leafId === null) history.resetLeaf();
   else if (!summaryId && leafId !== null) history.branch(leafId);
   if (label) history.appendLabelChange(summaryId ?? targetId, label);
@@ -61,7 +74,15 @@ export async function navigateTree(
 
 /** What the user or an extension said in an entry, if it is such an entry. */
 export function inputOf(entry: SessionEntry): UserInput | undefined {
-  const content = entry.type === "custom_message" ? entry.content : entry.type === "message" && entry.message.role === "user" ? entry.message.content : undefined;
+  const content =
+    entry.type === "custom_message"
+      ? entry.content
+      : entry.type === "message" && entry.message.role === "user"
+        ? entry.message.content
+        : undefined;
   if (content === undefined) return undefined;
-  return { text: contentText(content), images: typeof content === "string" ? [] : content.filter((part) => part.type === "image") };
+  return {
+    text: contentText(content),
+    images: typeof content === "string" ? [] : content.filter((part) => part.type === "image"),
+  };
 }

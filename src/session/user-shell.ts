@@ -12,15 +12,27 @@ export interface UserShellOptions {
 }
 
 /** Runs a command that the user typed after `!`. It is their own, so nobody asks for approval. */
-export async function runUserShell(core: SessionCore, recorder: Recorder, command: string, signal: AbortSignal, options: UserShellOptions): Promise<BashResult> {
+export async function runUserShell(
+  core: SessionCore,
+  recorder: Recorder,
+  command: string,
+  signal: AbortSignal,
+  options: UserShellOptions,
+): Promise<BashResult> {
   const { cwd, runner, settings } = core;
   const { excludeFromContext = false, id } = options;
-  const answer = await runner.emit({ type: "user_bash", command, excludeFromContext, cwd }).catch((failure: unknown) => {
-    if (!(failure instanceof HandlerFailure)) throw failure;
-    throw new Error(`The command did not run, because the extension ${failure.extension.name} failed: ${failure.message}`);
-  });
+  const answer = await runner
+    .emit({ type: "user_bash", command, excludeFromContext, cwd })
+    .catch((failure: unknown) => {
+      if (!(failure instanceof HandlerFailure)) throw failure;
+      throw new Error(
+        `The command did not run, because the extension ${failure.extension.name} failed: ${failure.message}`,
+      );
+    });
   const onChunk = (delta: string): void => core.publish({ type: "bash_execution_update", id, delta });
-  const result = answer?.result.result ?? (await runUserCommand(command, cwd, { settings, operations: answer?.result.operations, signal, onChunk }));
+  const result =
+    answer?.result.result ??
+    (await runUserCommand(command, cwd, { settings, operations: answer?.result.operations, signal, onChunk }));
   recorder.recordAside({ role: "bashExecution", command, ...result, excludeFromContext, timestamp: Date.now() });
   return result;
 }

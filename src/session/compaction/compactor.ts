@@ -1,5 +1,11 @@
 import { type AssistantMessage, isContextOverflow, isRecoverableLength } from "@earendil-works/pi-ai";
-import type { CompactionEntry, CompactionPreparation, CompactionResult, ContextUsage, SessionCompactEvent } from "../../api/index.ts";
+import type {
+  CompactionEntry,
+  CompactionPreparation,
+  CompactionResult,
+  ContextUsage,
+  SessionCompactEvent,
+} from "../../api/index.ts";
 import { errorMessage } from "../../base/errors.ts";
 import type { SessionCore } from "../core.ts";
 import type { ModelSelection } from "../model-selection.ts";
@@ -31,14 +37,18 @@ export class Compactor {
     const contextWindow = this.#selection.model?.contextWindow;
     if (!contextWindow) return undefined;
     const { tokens, known } = contextTokens(this.#core.history.buildSessionProjection());
-    return known ? { tokens, contextWindow, percent: (100 * tokens) / contextWindow } : { tokens: null, contextWindow, percent: null };
+    return known
+      ? { tokens, contextWindow, percent: (100 * tokens) / contextWindow }
+      : { tokens: null, contextWindow, percent: null };
   }
 
   /** Whether the reply failed, or was cut short, because the context was too long, and compaction may help. */
   overflowed(reply: AssistantMessage): boolean {
     const model = this.#selection.require();
     if (!compactionSettings(this.#core.settings, model).enabled || reply.stopReason === "stop") return false;
-    return isContextOverflow(reply, model.contextWindow) || (isRecoverableLength(reply, model.maxTokens) && this.#isFull());
+    return (
+      isContextOverflow(reply, model.contextWindow) || (isRecoverableLength(reply, model.maxTokens) && this.#isFull())
+    );
   }
 
   async compactNow(signal: AbortSignal, customInstructions?: string): Promise<CompactionResult> {
@@ -70,10 +80,21 @@ export class Compactor {
   /** A failure has been announced by the time that this gives false. */
   async #compactByItself(reason: Reason, signal: AbortSignal): Promise<boolean> {
     const preparation = signal.aborted ? undefined : this.#prepare();
-    return preparation !== undefined && (await this.#compact(preparation, reason, signal).then(() => true, () => false));
+    return (
+      preparation !== undefined &&
+      (await this.#compact(preparation, reason, signal).then(
+        () => true,
+        () => false,
+      ))
+    );
   }
 
-  async #compact(preparation: CompactionPreparation, reason: Reason, signal: AbortSignal, customInstructions?: string): Promise<CompactionResult> {
+  async #compact(
+    preparation: CompactionPreparation,
+    reason: Reason,
+    signal: AbortSignal,
+    customInstructions?: string,
+  ): Promise<CompactionResult> {
     const core = this.#core;
     const { runner, history } = core;
     const willRetry = reason === "overflow";
@@ -81,15 +102,42 @@ export class Compactor {
     core.publish({ type: "compaction_start", reason });
     try {
       const branchEntries = history.getBranch();
-      const answer = await runner.emit({ type: "session_before_compact", preparation, branchEntries, customInstructions, reason, willRetry, signal });
+      const answer = await runner.emit({
+        type: "session_before_compact",
+        preparation,
+        branchEntries,
+        customInstructions,
+        reason,
+        willRetry,
+        signal,
+      });
       if (answer?.cancel) throw new CompactionCancelled();
       fromExtension = answer?.compaction !== undefined;
-      const result = answer?.compaction ?? (await summarizeCompaction(preparation, createSummarizer(core, this.#selection.require(), signal), customInstructions));
+      const result =
+        answer?.compaction ??
+        (await summarizeCompaction(
+          preparation,
+          createSummarizer(core, this.#selection.require(), signal),
+          customInstructions,
+        ));
       signal.throwIfAborted();
       if (typeof result.summary !== "string") throw new Error("An extension gave a compaction without a summary.");
-      const id = history.appendCompaction(result.summary, result.firstKeptEntryId, result.tokensBefore, result.details, fromExtension, result.usage);
+      const id = history.appendCompaction(
+        result.summary,
+        result.firstKeptEntryId,
+        result.tokensBefore,
+        result.details,
+        fromExtension,
+        result.usage,
+      );
       const compacted = { ...result, estimatedTokensAfter: contextTokens(history.buildSessionProjection()).tokens };
-      await runner.emit({ type: "session_compact", compactionEntry: history.getEntry(id) as CompactionEntry, fromExtension, reason, willRetry });
+      await runner.emit({
+        type: "session_compact",
+        compactionEntry: history.getEntry(id) as CompactionEntry,
+        fromExtension,
+        reason,
+        willRetry,
+      });
       core.publish({ type: "compaction_end", reason, result: compacted, aborted: false, willRetry });
       return compacted;
     } catch (error) {

@@ -1,10 +1,18 @@
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
-import type { CompactionPreparation, FileOperations, ProjectedSessionEntry, SessionProjection } from "../../api/index.ts";
+import type {
+  CompactionPreparation,
+  FileOperations,
+  ProjectedSessionEntry,
+  SessionProjection,
+} from "../../api/index.ts";
 import { isJsonObject } from "../../base/json-file.ts";
 import { type CompactionSettings, contextTokens, estimateTokens } from "./tokens.ts";
 
 /** Chooses what a compaction sums up and what it keeps. `undefined` if there is nothing to sum up. */
-export function prepareCompaction(projection: SessionProjection, settings: CompactionSettings): CompactionPreparation | undefined {
+export function prepareCompaction(
+  projection: SessionProjection,
+  settings: CompactionSettings,
+): CompactionPreparation | undefined {
   const [head] = projection.entries;
   const previous = head?.sourceEntry.type === "compaction" ? head.sourceEntry : undefined;
   const entries = projection.entries
@@ -17,7 +25,8 @@ export function prepareCompaction(projection: SessionProjection, settings: Compa
   // A cut inside a turn would part the work that is kept from the request that led to it.
   const turnStart = startsTurn(firstKept) ? cut : entries.slice(0, cut).findLastIndex(startsTurn);
   const isSplitTurn = turnStart !== -1 && turnStart < cut;
-  const messagesOf = (from: number, to: number): AgentMessage[] => entries.slice(from, to).flatMap(({ messages }) => messages);
+  const messagesOf = (from: number, to: number): AgentMessage[] =>
+    entries.slice(from, to).flatMap(({ messages }) => messages);
   const messagesToSummarize = messagesOf(0, isSplitTurn ? turnStart : cut);
   const turnPrefixMessages = isSplitTurn ? messagesOf(turnStart, cut) : [];
   if (messagesToSummarize.length + turnPrefixMessages.length === 0) return undefined;
@@ -36,7 +45,8 @@ export function prepareCompaction(projection: SessionProjection, settings: Compa
 
 /** The index of the first entry to keep. A tool's result always stays with its call. */
 function findCut(entries: readonly ProjectedSessionEntry[], keepTokens: number): number {
-  const canCutAt = ({ messages: [first] }: ProjectedSessionEntry): boolean => first !== undefined && first.role !== "toolResult";
+  const canCutAt = ({ messages: [first] }: ProjectedSessionEntry): boolean =>
+    first !== undefined && first.role !== "toolResult";
   let kept = 0;
   const reached = entries.findLastIndex(({ messages }) => {
     kept += messages.reduce((sum, message) => sum + estimateTokens(message), 0);
@@ -52,11 +62,25 @@ const startsTurn = ({ messages: [first] }: ProjectedSessionEntry): boolean =>
 
 /** The files that the messages read and changed, with those that an earlier summary's details list. */
 export function fileOperations(messages: readonly AgentMessage[], earlier?: unknown): FileOperations {
-  const listed = (key: string): string[] => (isJsonObject(earlier) && Array.isArray(earlier[key]) ? earlier[key].map(String) : []);
-  const files = { read: new Set(listed("readFiles")), written: new Set<string>(), edited: new Set(listed("modifiedFiles")) };
-  const byTool = new Map([["read", files.read], ["write", files.written], ["edit", files.edited]]);
+  const listed = (key: string): string[] =>
+    isJsonObject(earlier) && Array.isArray(earlier[key]) ? earlier[key].map(String) : [];
+  const files = {
+    read: new Set(listed("readFiles")),
+    written: new Set<string>(),
+    edited: new Set(listed("modifiedFiles")),
+  };
+  const byTool = new Map([
+    ["read", files.read],
+    ["write", files.written],
+    ["edit", files.edited],
+  ]);
   for (const message of messages) {
-    const calls = message.role === "assistant" ? message.content.filter((part) => part.type === "toolCall") : message.role === "toolResult" ? (message.nestedCalls?.calls ?? []) : [];
+    const calls =
+      message.role === "assistant"
+        ? message.content.filter((part) => part.type === "toolCall")
+        : message.role === "toolResult"
+          ? (message.nestedCalls?.calls ?? [])
+          : [];
     for (const { name, arguments: args } of calls) if (typeof args?.path === "string") byTool.get(name)?.add(args.path);
   }
   return files;

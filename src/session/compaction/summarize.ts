@@ -37,12 +37,26 @@ Keep paths, names, commands and error messages exact. Leave out what can be read
 const TURN_START = `This is the beginning of a turn whose end the next agent can see. Say what the user asked for, \
 and what had been done by this point that is needed to follow the rest.`;
 
-export async function summarizeCompaction(preparation: CompactionPreparation, summarizer: Summarizer, focus?: string): Promise<CompactionResult> {
+export async function summarizeCompaction(
+  preparation: CompactionPreparation,
+  summarizer: Summarizer,
+  focus?: string,
+): Promise<CompactionResult> {
   const { messagesToSummarize, turnPrefixMessages, previousSummary, firstKeptEntryId, tokensBefore } = preparation;
-  const update = previousSummary ? `\n\nThese notes cover what came before the record. Carry over all that still holds.\n<notes>\n${previousSummary}\n</notes>` : "";
-  const earlier = messagesToSummarize.length > 0 ? await summarize(summarizer, messagesToSummarize, FORMAT + update + withFocus(focus)) : undefined;
-  const turn = turnPrefixMessages.length > 0 ? await summarize(summarizer, turnPrefixMessages, TURN_START + withFocus(focus)) : undefined;
-  const text = [earlier?.summary ?? previousSummary, turn && `## The present turn so far\n${turn.summary}`].filter(Boolean).join("\n\n");
+  const update = previousSummary
+    ? `\n\nThese notes cover what came before the record. Carry over all that still holds.\n<notes>\n${previousSummary}\n</notes>`
+    : "";
+  const earlier =
+    messagesToSummarize.length > 0
+      ? await summarize(summarizer, messagesToSummarize, FORMAT + update + withFocus(focus))
+      : undefined;
+  const turn =
+    turnPrefixMessages.length > 0
+      ? await summarize(summarizer, turnPrefixMessages, TURN_START + withFocus(focus))
+      : undefined;
+  const text = [earlier?.summary ?? previousSummary, turn && `## The present turn so far\n${turn.summary}`]
+    .filter(Boolean)
+    .join("\n\n");
   const usage = earlier && turn ? addUsage(earlier.usage, turn.usage) : (earlier ?? turn)?.usage;
   return { ...withFiles(text, preparation.fileOps), firstKeptEntryId, tokensBefore, usage };
 }
@@ -54,7 +68,8 @@ export async function summarizeBranch(
   options: { customInstructions?: string; replaceInstructions?: boolean },
 ): Promise<Summary & { details: unknown }> {
   const { customInstructions, replaceInstructions } = options;
-  const instructions = replaceInstructions && customInstructions ? customInstructions : FORMAT + withFocus(customInstructions);
+  const instructions =
+    replaceInstructions && customInstructions ? customInstructions : FORMAT + withFocus(customInstructions);
   const { summary, usage } = await summarize(summarizer, messages, instructions);
   return { ...withFiles(summary, fileOperations(messages)), usage };
 }
@@ -67,17 +82,29 @@ export function serializeConversation(messages: readonly Message[]): string {
     if (message.role === "toolResult") return [`Result of ${message.toolName}: ${shorten(text, MAX_RESULT_CHARS)}`];
     if (message.role === "system") return [];
     const calls = message.content.filter((part) => part.type === "toolCall");
-    return [...(text ? [`Agent: ${text}`] : []), ...calls.map((call) => `Agent called ${call.name}: ${shorten(JSON.stringify(call.arguments), MAX_RESULT_CHARS)}`)];
+    return [
+      ...(text ? [`Agent: ${text}`] : []),
+      ...calls.map((call) => `Agent called ${call.name}: ${shorten(JSON.stringify(call.arguments), MAX_RESULT_CHARS)}`),
+    ];
   });
   return parts.join("\n\n");
 }
 
-async function summarize(summarizer: Summarizer, messages: readonly AgentMessage[], instructions: string): Promise<Summary> {
+async function summarize(
+  summarizer: Summarizer,
+  messages: readonly AgentMessage[],
+  instructions: string,
+): Promise<Summary> {
   const record = shorten(serializeConversation(convertToLlm(messages)), summarizer.maxChars);
-  const request = { role: "user", content: `<record>\n${record}\n</record>\n\n${instructions}`, timestamp: Date.now() } as const;
+  const request = {
+    role: "user",
+    content: `<record>\n${record}\n</record>\n\n${instructions}`,
+    timestamp: Date.now(),
+  } as const;
   const reply = await summarizer.complete({ systemPrompt: ROLE, messages: [request] });
   const summary = contentText(reply.content).trim();
-  if (reply.stopReason === "error" || reply.stopReason === "aborted") throw new Error(reply.errorMessage ?? "The request was stopped.");
+  if (reply.stopReason === "error" || reply.stopReason === "aborted")
+    throw new Error(reply.errorMessage ?? "The request was stopped.");
   if (reply.stopReason === "length") throw new Error("The summary was cut off at the model's output limit.");
   if (summary === "") throw new Error("The model gave an empty summary.");
   return { summary, usage: reply.usage };
@@ -86,8 +113,12 @@ async function summarize(summarizer: Summarizer, messages: readonly AgentMessage
 function withFiles(text: string, files: FileOperations): { summary: string; details: unknown } {
   const modifiedFiles = [...new Set([...files.written, ...files.edited])].sort();
   const readFiles = [...files.read].filter((path) => !modifiedFiles.includes(path)).sort();
-  const list = (heading: string, paths: string[]): string => (paths.length > 0 ? `\n\n## ${heading}\n${paths.map((path) => `- ${path}`).join("\n")}` : "");
-  return { summary: text + list("Files changed", modifiedFiles) + list("Files read", readFiles), details: { readFiles, modifiedFiles } };
+  const list = (heading: string, paths: string[]): string =>
+    paths.length > 0 ? `\n\n## ${heading}\n${paths.map((path) => `- ${path}`).join("\n")}` : "";
+  return {
+    summary: text + list("Files changed", modifiedFiles) + list("Files read", readFiles),
+    details: { readFiles, modifiedFiles },
+  };
 }
 
 const withFocus = (focus: string | undefined): string => (focus ? `\n\nThe user asks for this too: ${focus}` : "");

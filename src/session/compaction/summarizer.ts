@@ -13,10 +13,15 @@ export function createSummarizer(core: SessionCore, model: Model<Api>, signal: A
   return {
     maxChars: Math.floor(room * CHARS_PER_TOKEN),
     complete: (context) =>
-      retryAssistantCall(() => streamModel(core, model, context, { signal }).result(), retryPolicy(core.settings), signal, {
-        onRetryScheduled: (attempt, maxAttempts, delayMs, errorMessage) =>
-          core.publish({ type: "summarization_retry_scheduled", attempt, maxAttempts, delayMs, errorMessage }),
-        onRetryFinished: () => core.publish({ type: "summarization_retry_finished" }),
-      }),
+      retryAssistantCall(
+        () => streamModel(core, model, context, { signal }).result(),
+        retryPolicy(core.settings),
+        signal,
+        {
+          onRetryScheduled: (attempt, maxAttempts, delayMs, errorMessage) =>
+            core.publish({ type: "summarization_retry_scheduled", attempt, maxAttempts, delayMs, errorMessage }),
+          onRetryFinished: () => core.publish({ type: "summarization_retry_finished" }),
+        },
+      ),
   };
 }

@@ -4,5 +4,12 @@ export type CustomMessageDraft = Pick<CustomMessage, "customType" | "content" | 
 
 export function toCustomMessage({ customType, content, display, details }: CustomMessageDraft): CustomMessage {
   // JavaScript extensions leave `content` out of messages that only their renderer shows.
-  return { role: "custom", customType, content: (content as typeof content | undefined) ?? [], display, details, timestamp: Date.now() };
+  return {
+    role: "custom",
+    customType,
+    content: (content as typeof content | undefined) ?? [],
+    display,
+    details,
+    timestamp: Date.now(),
+  };
 }

@@ -47,7 +47,9 @@ export class PromptPipeline {
     const { activity, runs } = this.#parts;
     const { expandPromptTemplates = true, streamingBehavior } = options;
     if (text.length > MAX_MESSAGE_CHARS) {
-      throw new Error(`A message may hold ${MAX_MESSAGE_CHARS.toLocaleString("en")} characters, and this one has ${text.length.toLocaleString("en")}. Put it in a file and name that.`);
+      throw new Error(
+        `A message may hold ${MAX_MESSAGE_CHARS.toLocaleString("en")} characters, and this one has ${text.length.toLocaleString("en")}. Put it in a file and name that.`,
+      );
     }
     const [, name, args = ""] = (expandPromptTemplates && /^\/(\S+)\s?(.*)$/s.exec(text)) || [];
     if (name !== undefined && this.#core.runner.registry.commands().has(name)) {
@@ -63,7 +65,11 @@ export class PromptPipeline {
       await runs.announcement;
       const message = await this.#toMessage(text, options);
       if (!message) return {};
-      const item = { message, delivery: streamingBehavior ?? "followUp", input: options.input ?? { text, images: options.images } };
+      const item = {
+        message,
+        delivery: streamingBehavior ?? "followUp",
+        input: options.input ?? { text, images: options.images },
+      };
       return { delivered: runs.deliver(item, signal) };
     });
     await delivered;
@@ -111,7 +117,10 @@ export class PromptPipeline {
     if (outcome?.action === "handled") return undefined;
     const { text, images = [] } = outcome?.action === "transform" ? outcome : event;
     const expanded = expandPromptTemplates ? expandPrompt(text, this.#parts.resources()) : text;
-    return { role: "user", content: [{ type: "text", text: expanded }, ...attachments, ...images], timestamp: Date.now() };
+    return {
+      role: "user",
+      content: [{ type: "text", text: expanded }, ...attachments, ...images],
+      timestamp: Date.now(),
+    };
   }
 }
-

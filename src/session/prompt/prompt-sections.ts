@@ -20,21 +20,28 @@ export function buildSections(options: PromptOptions): Record<string, string> {
   const { customPrompt, model } = options;
   const tools = options.selectedTools.filter((name) => !options.hiddenTools.includes(name));
   const reader = ["read", "bash"].find((name) => tools.includes(name));
-  const snippets = tools.flatMap((name) => (options.toolSnippets[name] ? [`${name}: ${options.toolSnippets[name]}`] : []));
+  const snippets = tools.flatMap((name) =>
+    options.toolSnippets[name] ? [`${name}: ${options.toolSnippets[name]}`] : [],
+  );
   const rules = [...RULES, ...tools.flatMap((name) => options.toolGuidelines[name] ?? []), ...options.promptGuidelines];
 
   const tagged = {
     // A prompt of the user's own takes the place of everything that Pier would say about how to work.
     ...(!customPrompt && { tools: bullets(snippets), rules: bullets(rules) }),
     addendum: options.appendSystemPrompt,
-    project_context: options.contextFiles.map(({ path, content }) => tag("file", content, ` path=${JSON.stringify(path)}`)).join("\n"),
+    project_context: options.contextFiles
+      .map(({ path, content }) => tag("file", content, ` path=${JSON.stringify(path)}`))
+      .join("\n"),
     skills: reader ? formatSkillsForPrompt(options.skills, reader) : "",
     cwd: options.cwd,
     model: model ? `${model.name} (${model.provider}/${model.id})` : "",
     ...options.sections,
   };
   const filled = Object.entries(tagged).filter(([, text]) => text.trim() !== "");
-  return { preamble: customPrompt || PREAMBLE, ...Object.fromEntries(filled.map(([name, text]) => [name, tag(name, text)])) };
+  return {
+    preamble: customPrompt || PREAMBLE,
+    ...Object.fromEntries(filled.map(([name, text]) => [name, tag(name, text)])),
+  };
 }
 
 export function renderSystemPrompt(options: PromptOptions): string {
@@ -43,4 +50,5 @@ export function renderSystemPrompt(options: PromptOptions): string {
 
 const bullets = (lines: string[]): string => [...new Set(lines)].map((line) => `- ${line}`).join("\n");
 
-const tag = (name: string, text: string, attributes = ""): string => `<${name}${attributes}>\n${text.trim()}\n</${name}>`;
+const tag = (name: string, text: string, attributes = ""): string =>
+  `<${name}${attributes}>\n${text.trim()}\n</${name}>`;

@@ -44,17 +44,26 @@ export class SystemPrompt {
     const folders = this.#core.options.otherFolders?.() ?? [];
     return deepCopy({
       cwd: this.#core.cwd,
-      model: selection.model && { id: selection.model.id, name: selection.model.name, provider: selection.model.provider },
+      model: selection.model && {
+        id: selection.model.id,
+        name: selection.model.name,
+        provider: selection.model.provider,
+      },
       customPrompt: resources.systemPrompt,
       appendSystemPrompt: resources.appendSystemPrompt.join("\n\n"),
       contextFiles: resources.contextFiles,
       skills: resources.skills,
       selectedTools: tools.activeNames,
       hiddenTools: tools.hiddenDeclarations,
-      toolSnippets: Object.fromEntries(definitions.flatMap((tool) => (tool.promptSnippet ? [[tool.name, tool.promptSnippet]] : []))),
+      toolSnippets: Object.fromEntries(
+        definitions.flatMap((tool) => (tool.promptSnippet ? [[tool.name, tool.promptSnippet]] : [])),
+      ),
       toolGuidelines: Object.fromEntries(definitions.map((tool) => [tool.name, tool.promptGuidelines ?? []])),
       promptGuidelines: [],
-      sections: folders.length > 0 ? { workspace: `The workspace has these folders too:\n${folders.join("\n")}` } : ({} as Record<string, string>),
+      sections:
+        folders.length > 0
+          ? { workspace: `The workspace has these folders too:\n${folders.join("\n")}` }
+          : ({} as Record<string, string>),
     });
   }
 

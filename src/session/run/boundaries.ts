@@ -23,10 +23,20 @@ export class Boundaries {
   }
 
   /** True if another request was asked for and can be made. */
-  async turnEnd({ message, toolResults }: Pick<AgentTurnContext, "message" | "toolResults">, turnIndex: number): Promise<boolean> {
+  async turnEnd(
+    { message, toolResults }: Pick<AgentTurnContext, "message" | "toolResults">,
+    turnIndex: number,
+  ): Promise<boolean> {
     if (!this.#core.runner.hasHandlers("turn_end")) return false;
     const idOf = (recorded: AgentMessage): string => this.#recorder.entryIdOf(recorded) ?? "";
-    const turn = { type: "turn_end", turnIndex, message, toolResults, messageEntryId: idOf(message), toolResultEntryIds: toolResults.map(idOf) } as const;
+    const turn = {
+      type: "turn_end",
+      turnIndex,
+      message,
+      toolResults,
+      messageEntryId: idOf(message),
+      toolResultEntryIds: toolResults.map(idOf),
+    } as const;
     return this.#commit("turn_end", await this.#core.runner.emit(extend(turn, this.#state(message))));
   }
 
@@ -53,13 +63,20 @@ export class Boundaries {
   #preview(drafts: readonly Api.SessionBoundaryDraft[]): Api.BoundaryContextPreview {
     const { history, cwd } = this.#core;
     const header = history.getHeader();
-    const trial = drafts.length > 0 && header ? SessionManager.inMemory(cwd, undefined, [header, ...history.getBranch()]) : history;
+    const trial =
+      drafts.length > 0 && header ? SessionManager.inMemory(cwd, undefined, [header, ...history.getBranch()]) : history;
     for (const draft of drafts) append(trial, draft);
     const { entries, messages } = trial.buildSessionProjection();
     const llmMessages = convertToLlm(messages);
     const pendingMessages = this.#queue.items.map(({ message }) => message);
     const lastRole = llmMessages.findLast(({ role }) => role !== "system")?.role ?? "assistant";
-    return { contextEntries: entries, contextMessages: messages, llmMessages, pendingMessages, canContinue: lastRole !== "assistant" || pendingMessages.length > 0 };
+    return {
+      contextEntries: entries,
+      contextMessages: messages,
+      llmMessages,
+      pendingMessages,
+      canContinue: lastRole !== "assistant" || pendingMessages.length > 0,
+    };
   }
 
   /** Appends the whole proposal, or none of it. */
@@ -74,7 +91,10 @@ export class Boundaries {
       if (entry) this.#core.publish({ type: "entry_appended", entry });
     }
     if (proposal.continue && !preview.canContinue) {
-      runner.calls.report(caller, "It asked for another request, but the model has nothing to answer. Propose a custom_message too.");
+      runner.calls.report(
+        caller,
+        "It asked for another request, but the model has nothing to answer. Propose a custom_message too.",
+      );
     }
     return proposal.continue && preview.canContinue;
   }

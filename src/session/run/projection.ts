@@ -48,7 +48,8 @@ export class EventProjection {
         break;
       case "agent_end": {
         await core.runner.emit(event);
-        const willRetry = !signal.aborted && this.lastReply !== undefined && this.#parts.retry.appliesTo(this.lastReply);
+        const willRetry =
+          !signal.aborted && this.lastReply !== undefined && this.#parts.retry.appliesTo(this.lastReply);
         core.publish({ ...event, willRetry });
         return;
       }

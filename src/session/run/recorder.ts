@@ -18,7 +18,10 @@ export class Recorder {
   record(message: AgentMessage): void {
     const { history } = this.#core;
     if (message.role === "custom") {
-      this.#entryIds.set(message, history.appendCustomMessageEntry(message.customType, message.content, message.display, message.details));
+      this.#entryIds.set(
+        message,
+        history.appendCustomMessageEntry(message.customType, message.content, message.display, message.details),
+      );
     } else if (message.role !== "branchSummary" && message.role !== "compactionSummary") {
       this.#entryIds.set(message, history.appendMessage(message));
     }

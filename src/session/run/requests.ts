@@ -1,6 +1,13 @@
 import type { AgentMessage, AgentOptions, StreamFn } from "@earendil-works/pi-agent-core";
 import { isDeepStrictEqual } from "node:util";
-import { type Api, getCurrentSystemMessage, type Message, type Model, type ModelsSimpleStreamOptions, type Context } from "@earendil-works/pi-ai";
+import {
+  type Api,
+  getCurrentSystemMessage,
+  type Message,
+  type Model,
+  type ModelsSimpleStreamOptions,
+  type Context,
+} from "@earendil-works/pi-ai";
 import type { Settings } from "../../api/index.ts";
 import { adoptOrphanResults, convertToLlm } from "../../history/messages.ts";
 import { watchStream } from "../../models/watched-stream.ts";
@@ -10,7 +17,10 @@ import type { ToolSet } from "../tools/tool-set.ts";
 
 const DEFAULT_STALL_MS = 300_000;
 
-type RequestHooks = Pick<AgentOptions, "transformContext" | "convertToLlm" | "streamFn" | "onPayload" | "onResponse" | "onProviderStreamEvent">;
+type RequestHooks = Pick<
+  AgentOptions,
+  "transformContext" | "convertToLlm" | "streamFn" | "onPayload" | "onResponse" | "onProviderStreamEvent"
+>;
 
 /** The steps from the conversation to a request on the wire, each open to extensions. */
 export function requestHooks(core: SessionCore, parts: { prompt: SystemPrompt; tools: ToolSet }): RequestHooks {
@@ -30,7 +40,9 @@ export function requestHooks(core: SessionCore, parts: { prompt: SystemPrompt; t
     onPayload: (payload) => runner.emit({ type: "before_provider_request", payload }),
     onResponse: async ({ status, headers }) => await runner.emit({ type: "after_provider_response", status, headers }),
     onProviderStreamEvent: (data, { provider, api, id }) =>
-      runner.hasHandlers("provider_stream_event") ? runner.emit({ type: "provider_stream_event", provider, api, model: id, data }) : undefined,
+      runner.hasHandlers("provider_stream_event")
+        ? runner.emit({ type: "provider_stream_event", provider, api, model: id, data })
+        : undefined,
   };
 }
 
@@ -50,7 +62,15 @@ export function streamModel(
   // Without this, requests would be counted as pi's by the providers that rank apps.
   const identity = { attribution: null };
   const start = (signal: AbortSignal | undefined): ReturnType<typeof models.streamSimple> =>
-    models.streamSimple(model, context, { ...options, signal, timeoutMs, maxRetries, maxRetryDelayMs, transformHeaders, identity });
+    models.streamSimple(model, context, {
+      ...options,
+      signal,
+      timeoutMs,
+      maxRetries,
+      maxRetryDelayMs,
+      transformHeaders,
+      identity,
+    });
   return watchStream(model, start, { signal: options.signal, stallMs });
 }
 
@@ -80,7 +100,11 @@ function hideDeclarations(messages: AgentMessage[], hidden: readonly string[]): 
   const isShown = ({ name }: { name: string }): boolean => !hidden.includes(name);
   return messages.map((message) =>
     message.role === "system"
-      ? { ...message, toolsAdded: message.toolsAdded?.filter(isShown), toolsRemoved: message.toolsRemoved?.filter(isShown) }
+      ? {
+          ...message,
+          toolsAdded: message.toolsAdded?.filter(isShown),
+          toolsRemoved: message.toolsRemoved?.filter(isShown),
+        }
       : message,
   );
 }

@@ -1,5 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type AssistantMessage, isContextOverflow, isRetryableAssistantError, retryDelayMs, type RetryPolicy } from "@earendil-works/pi-ai";
+import {
+  type AssistantMessage,
+  isContextOverflow,
+  isRetryableAssistantError,
+  retryDelayMs,
+  type RetryPolicy,
+} from "@earendil-works/pi-ai";
 import type { Settings } from "../../api/index.ts";
 import type { SessionCore } from "../core.ts";
 
@@ -28,7 +34,13 @@ export class Retry {
   async backOff({ errorMessage = "" }: AssistantMessage, signal: AbortSignal): Promise<boolean> {
     const attempt = ++this.#attempt;
     const delayMs = retryDelayMs(this.#policy, attempt);
-    this.#core.publish({ type: "auto_retry_start", attempt, maxAttempts: this.#policy.maxRetries, delayMs, errorMessage });
+    this.#core.publish({
+      type: "auto_retry_start",
+      attempt,
+      maxAttempts: this.#policy.maxRetries,
+      delayMs,
+      errorMessage,
+    });
     return await sleep(delayMs, true, { signal }).catch(() => false);
   }
 

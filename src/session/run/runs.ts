@@ -67,9 +67,12 @@ export class Runs {
   async tryAgain(): Promise<void> {
     const { activity, recorder } = this.#parts;
     activity.assertFree();
-    const last = this.#core.history.buildSessionProjection().entries.findLast(({ messages }) => messages.some(({ role }) => role !== "system"));
+    const last = this.#core.history
+      .buildSessionProjection()
+      .entries.findLast(({ messages }) => messages.some(({ role }) => role !== "system"));
     const message = last?.messages.at(-1);
-    if (!message || (message.role === "assistant" && !hasFailed(message))) throw new Error("There is no unanswered message to try again.");
+    if (!message || (message.role === "assistant" && !hasFailed(message)))
+      throw new Error("There is no unanswered message to try again.");
     if (message.role === "assistant") recorder.omit(last?.sourceEntry.id);
     await this.#run([]);
   }
@@ -111,7 +114,12 @@ export class Runs {
     if (signal.aborted) return this.giveBack(first);
 
     const held = first.length > 0 ? this.#forNextPrompt.splice(0) : [];
-    let next: AgentMessage[] | undefined = [...messagesOf(first), ...held, ...injected, ...messagesOf(queue.take("steer"))];
+    let next: AgentMessage[] | undefined = [
+      ...messagesOf(first),
+      ...held,
+      ...injected,
+      ...messagesOf(queue.take("steer")),
+    ];
     let mayCompact = true;
     while (next && !isAborted(signal)) {
       const reply = await turns.run(next, signal);
@@ -127,7 +135,11 @@ export class Runs {
   }
 
   /** Says how, if at all, the request has been made ready for another try. */
-  async #recover(reply: AssistantMessage, mayCompact: boolean, signal: AbortSignal): Promise<"waited" | "compacted" | undefined> {
+  async #recover(
+    reply: AssistantMessage,
+    mayCompact: boolean,
+    signal: AbortSignal,
+  ): Promise<"waited" | "compacted" | undefined> {
     const { retry, recorder, compactor } = this.#parts;
     if (retry.appliesTo(reply)) {
       recorder.omit(recorder.entryIdOf(reply));
@@ -159,7 +171,11 @@ export class Runs {
     const drafts = await this.#core.runner.emit(
       message.role === "custom"
         ? extend(common, { messageType: "custom", message } as const)
-        : extend(common, { messageType: "user", prompt: contentText(message.content), images: images.length > 0 ? images : undefined } as const),
+        : extend(common, {
+            messageType: "user",
+            prompt: contentText(message.content),
+            images: images.length > 0 ? images : undefined,
+          } as const),
     );
     tools.setActive(systemPromptOptions.selectedTools);
     return (drafts ?? []).map(toCustomMessage);

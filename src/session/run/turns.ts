@@ -55,7 +55,10 @@ export class Turns {
       prepareNextTurn: async (signal) => {
         if (signal) await parts.compactor.compactIfFull(signal);
         const messages = this.#transcript();
-        return { context: { messages, tools: parts.tools.declared() }, messages: [...parts.prompt.update(messages), ...this.#incoming.splice(0)] };
+        return {
+          context: { messages, tools: parts.tools.declared() },
+          messages: [...parts.prompt.update(messages), ...this.#incoming.splice(0)],
+        };
       },
     });
     this.agent.subscribe(this.#projection.project);
@@ -87,7 +90,8 @@ export class Turns {
     const asked = await boundaries.turnEnd(turn, this.#projection.turnIndex);
     recorder.releaseAsides();
     recorder.holdAsides();
-    if (signal?.aborted || turn.message.stopReason === "error" || turn.message.stopReason === "aborted") return { action: "end" };
+    if (signal?.aborted || turn.message.stopReason === "error" || turn.message.stopReason === "aborted")
+      return { action: "end" };
     const due = turn.toolResults.length > 0 ? queue.take("steer") : queue.takeNext();
     this.#incoming = due.map(({ message }) => message);
     return asked || due.length > 0 ? { action: "continue" } : undefined;

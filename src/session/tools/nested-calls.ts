@@ -1,5 +1,17 @@
-import { type AgentTool, type AgentToolCallOutcome, runToolCall, type ToolCallHooks } from "@earendil-works/pi-agent-core";
-import { contentText, type JsonObject, type NestedToolCallRecord, type NestedToolCalls, type ToolResultMessage, type Usage } from "@earendil-works/pi-ai";
+import {
+  type AgentTool,
+  type AgentToolCallOutcome,
+  runToolCall,
+  type ToolCallHooks,
+} from "@earendil-works/pi-agent-core";
+import {
+  contentText,
+  type JsonObject,
+  type NestedToolCallRecord,
+  type NestedToolCalls,
+  type ToolResultMessage,
+  type Usage,
+} from "@earendil-works/pi-ai";
 import type * as Api from "../../api/index.ts";
 import { addUsage } from "../../history/stats.ts";
 import type { SessionCore } from "../core.ts";
@@ -36,16 +48,33 @@ export class NestedCalls {
     return this.#ledgers.get(toolCallId)?.parents.get(toolCallId);
   }
 
-  async execute(parentToolCallId: string, toolName: string, args: unknown, options: Api.ExecuteToolOptions): Promise<AgentToolCallOutcome> {
+  async execute(
+    parentToolCallId: string,
+    toolName: string,
+    args: unknown,
+    options: Api.ExecuteToolOptions,
+  ): Promise<AgentToolCallOutcome> {
     const { messages } = this.#core.history.buildSessionProjection();
     const assistantMessage = messages.findLast((message) => message.role === "assistant");
-    if (!assistantMessage) throw new Error("ctx.executeTool() works only while the model's call of the tool is running.");
+    if (!assistantMessage)
+      throw new Error("ctx.executeTool() works only while the model's call of the tool is running.");
 
-    const ledger = this.#ledgers.get(parentToolCallId) ?? { calls: [], complete: true, bytes: 0, usages: [], parents: new Map<string, string>() };
+    const ledger = this.#ledgers.get(parentToolCallId) ?? {
+      calls: [],
+      complete: true,
+      bytes: 0,
+      usages: [],
+      parents: new Map<string, string>(),
+    };
     const toolCallId = `${parentToolCallId}/${[...ledger.parents.values()].filter((id) => id === parentToolCallId).length + 1}`;
     ledger.parents.set(toolCallId, parentToolCallId);
     this.#ledgers.set(parentToolCallId, ledger).set(toolCallId, ledger);
-    const toolCall = { type: "toolCall", id: toolCallId, name: toolName, arguments: (args ?? {}) as JsonObject } as const;
+    const toolCall = {
+      type: "toolCall",
+      id: toolCallId,
+      name: toolName,
+      arguments: (args ?? {}) as JsonObject,
+    } as const;
     const record = enter(ledger, toolCall);
 
     const call = { toolCallId, toolName, parentToolCallId };
@@ -80,7 +109,9 @@ export class NestedCalls {
     for (const usage of ledger.usages) message.usage = message.usage ? addUsage(message.usage, usage) : usage;
   }
 
-  async #announce(event: Api.ToolExecutionStartEvent | Api.ToolExecutionUpdateEvent | Api.ToolExecutionEndEvent): Promise<void> {
+  async #announce(
+    event: Api.ToolExecutionStartEvent | Api.ToolExecutionUpdateEvent | Api.ToolExecutionEndEvent,
+  ): Promise<void> {
     await this.#core.runner.emit(event);
     this.#core.publish(event);
   }
@@ -97,4 +128,3 @@ function enter(ledger: Ledger, call: { id: string; name: string; arguments: Json
   if (ledger.calls.length < MAX_CALLS) ledger.calls.push(record);
   return record;
 }
-

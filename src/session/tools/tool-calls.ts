@@ -42,7 +42,9 @@ export class ToolCalls implements Required<Core.ToolCallHooks> {
     this.nested = new NestedCalls(core, this, callable);
   }
 
-  readonly beforeToolCall = async (call: Core.BeforeToolCallContext): Promise<Core.BeforeToolCallResult | undefined> => {
+  readonly beforeToolCall = async (
+    call: Core.BeforeToolCallContext,
+  ): Promise<Core.BeforeToolCallResult | undefined> => {
     const { runner } = this.#core;
     if (!runner.hasHandlers("tool_call")) return undefined;
     const event = { type: "tool_call", ...this.#describe(call) } as const;
@@ -55,9 +57,18 @@ export class ToolCalls implements Required<Core.ToolCallHooks> {
     });
     const rewritten = !isDeepStrictEqual(original, input);
     if (rewritten) this.#originals.set(input, original);
-    if (block || rewritten) this.#gateReports.fire({ toolCallId, blockedBy: block?.by, rewrittenArgs: rewritten ? deepCopy(input) : undefined });
+    if (block || rewritten)
+      this.#gateReports.fire({
+        toolCallId,
+        blockedBy: block?.by,
+        rewrittenArgs: rewritten ? deepCopy(input) : undefined,
+      });
     if (!block) return undefined;
-    return { block: true, reason: block.result.reason ?? `The extension ${block.by.name} blocked this call.`, terminate: block.result.terminate };
+    return {
+      block: true,
+      reason: block.result.reason ?? `The extension ${block.by.name} blocked this call.`,
+      terminate: block.result.terminate,
+    };
   };
 
   readonly afterToolCall = async (call: Core.AfterToolCallContext): Promise<Core.AfterToolCallResult | undefined> => {
@@ -71,26 +82,53 @@ export class ToolCalls implements Required<Core.ToolCallHooks> {
   };
 
   readonly toAgentTool = (tool: SessionTool): Core.AgentTool => {
-    const { name, label, description, parameters, outputSchema, constrainedSampling, prepareArguments, executionMode } = tool.definition;
+    const { name, label, description, parameters, outputSchema, constrainedSampling, prepareArguments, executionMode } =
+      tool.definition;
     const execute: Core.AgentTool["execute"] = async (...call) => await limitResult(await this.#execute(tool, ...call));
-    return { name, label, description, parameters, outputSchema, constrainedSampling, prepareArguments, executionMode, execute };
+    return {
+      name,
+      label,
+      description,
+      parameters,
+      outputSchema,
+      constrainedSampling,
+      prepareArguments,
+      executionMode,
+      execute,
+    };
   };
 
   /**
    * The check wraps `execute`, so it comes after every handler. It judges a private copy of the arguments and the
    * tool is given that copy: a handler that kept the original cannot change what was approved.
    */
-  async #execute(tool: SessionTool, toolCallId: string, given: unknown, signal?: AbortSignal, onUpdate?: Core.AgentToolUpdateCallback<unknown>): Promise<Core.AgentToolResult<unknown>> {
+  async #execute(
+    tool: SessionTool,
+    toolCallId: string,
+    given: unknown,
+    signal?: AbortSignal,
+    onUpdate?: Core.AgentToolUpdateCallback<unknown>,
+  ): Promise<Core.AgentToolResult<unknown>> {
     const { host, runner } = this.#core;
     const { definition } = tool;
     const args = deepCopy(given);
-    const call: CallInfo = { toolCallId, toolName: definition.name, originalArgs: this.#originals.get(given as object), signal };
+    const call: CallInfo = {
+      toolCallId,
+      toolName: definition.name,
+      originalArgs: this.#originals.get(given as object),
+      signal,
+    };
     const authorize = (action: Action): Promise<void> => host.approver.check(action, call);
     const extension = tool.extension ?? new Extension(tool.sourceInfo);
     const context = this.#context(extension, toolCallId, signal);
 
     const builtin = builtinExecutor(definition);
-    if (builtin) return await builtin(toolCallId, args, signal, onUpdate, context, { files: host.files, ripgrepPath: host.ripgrepPath, authorize });
+    if (builtin)
+      return await builtin(toolCallId, args, signal, onUpdate, context, {
+        files: host.files,
+        ripgrepPath: host.ripgrepPath,
+        authorize,
+      });
 
     const readOnly = definition.annotations?.readOnlyHint === true;
     await authorize({ kind: "tool", name: definition.name, args, readOnly, mcpServer: mcpServerOf(definition) });
@@ -113,7 +151,12 @@ export class ToolCalls implements Required<Core.ToolCallHooks> {
 
   #describe({ toolCall, args }: Core.BeforeToolCallContext): Omit<Api.CustomToolCallEvent, "type"> {
     const parentToolCallId = this.nested.parentOf(toolCall.id);
-    return { toolName: toolCall.name, toolCallId: toolCall.id, input: args as Record<string, unknown>, ...(parentToolCallId && { parentToolCallId }) };
+    return {
+      toolName: toolCall.name,
+      toolCallId: toolCall.id,
+      input: args as Record<string, unknown>,
+      ...(parentToolCallId && { parentToolCallId }),
+    };
   }
 }
 
@@ -122,8 +165,12 @@ function mcpServerOf({ name, namespace }: Api.ToolDefinition): string | undefine
 }
 
 /** A result of another shape would be stored, and would then break every later request. */
-function checkResult(result: Partial<Core.AgentToolResult<unknown>> | undefined, toolName: string): Core.AgentToolResult<unknown> {
+function checkResult(
+  result: Partial<Core.AgentToolResult<unknown>> | undefined,
+  toolName: string,
+): Core.AgentToolResult<unknown> {
   const content: unknown = result?.content ?? [];
-  if (Array.isArray(content) && typeof result === "object") return { details: undefined, ...result, content: result.content ?? [] };
+  if (Array.isArray(content) && typeof result === "object")
+    return { details: undefined, ...result, content: result.content ?? [] };
   throw new Error(`The tool ${toolName} must return { content: [{ type: "text", text }], details }.`);
 }

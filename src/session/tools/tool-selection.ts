@@ -13,7 +13,11 @@ export class ToolSelection {
   constructor(options: ToolOptions, settings: Settings) {
     const { select, noBuiltins, defaults = DEFAULT_BUILTINS } = options;
     const configured = settings.defaultTools;
-    const base = noBuiltins ? [] : configured && !changesOnly(configured) ? configured : [...defaults, ...(configured ?? [])];
+    const base = noBuiltins
+      ? []
+      : configured && !changesOnly(configured)
+        ? configured
+        : [...defaults, ...(configured ?? [])];
     this.#options = options;
     this.#allowlist = select && !changesOnly(select) ? select : undefined;
     this.#entries = this.#allowlist ?? [...base, ...(select ?? [])];

@@ -74,9 +74,21 @@ export class ToolSet {
 
   describeAll(): ToolInfo[] {
     return [...this.#tools.values()].map(({ definition, sourceInfo }) => {
-      const { name, description, parameters, outputSchema, promptGuidelines, reachesTools, namespace, annotations } = definition;
+      const { name, description, parameters, outputSchema, promptGuidelines, reachesTools, namespace, annotations } =
+        definition;
       const exposure = definition.exposure ?? "direct";
-      return { name, description, parameters, outputSchema, promptGuidelines, reachesTools, exposure, namespace, annotations, sourceInfo };
+      return {
+        name,
+        description,
+        parameters,
+        outputSchema,
+        promptGuidelines,
+        reachesTools,
+        exposure,
+        namespace,
+        annotations,
+        sourceInfo,
+      };
     });
   }
 
@@ -93,7 +105,8 @@ export class ToolSet {
 
   /** Takes up the tools that the branch last used, or those of the session before a reload. New tools get their default. */
   restore(overrides?: Map<string, boolean>): void {
-    const transcript = overrides || this.#selection.isExplicit ? [] : this.#core.history.buildSessionProjection().messages;
+    const transcript =
+      overrides || this.#selection.isExplicit ? [] : this.#core.history.buildSessionProjection().messages;
     const current = new Set(getCurrentTools(transcript).map(({ name }) => name));
     this.#choices = overrides ?? new Map(getDeclaredTools(transcript).map(({ name }) => [name, current.has(name)]));
     this.refresh();
@@ -102,16 +115,29 @@ export class ToolSet {
   /** Reads what the extensions have registered. One of theirs replaces a built-in tool of its name. */
   refresh(): void {
     const { options, runner } = this.#core;
-    const own = (source: string) => (definition: ToolDefinition): SessionTool => {
-      return { definition, sourceInfo: { path: `${source}:${definition.name}`, source, scope: "temporary", origin: "top-level" } };
-    };
+    const own =
+      (source: string) =>
+      (definition: ToolDefinition): SessionTool => {
+        return {
+          definition,
+          sourceInfo: { path: `${source}:${definition.name}`, source, scope: "temporary", origin: "top-level" },
+        };
+      };
     const all = [
       ...this.#builtins.map(own("builtin")),
-      ...[...runner.registry.tools().values()].map(({ extension, value }) => ({ definition: value, extension, sourceInfo: extension.sourceInfo })),
+      ...[...runner.registry.tools().values()].map(({ extension, value }) => ({
+        definition: value,
+        extension,
+        sourceInfo: extension.sourceInfo,
+      })),
       ...(options.tools?.custom ?? []).map(own("sdk")),
     ];
     const previous = this.#tools;
-    this.#tools = new Map(all.filter(({ definition }) => this.#selection.exists(definition.name)).map((tool) => [tool.definition.name, tool]));
+    this.#tools = new Map(
+      all
+        .filter(({ definition }) => this.#selection.exists(definition.name))
+        .map((tool) => [tool.definition.name, tool]),
+    );
     for (const [name, { definition }] of this.#tools) {
       const reappeared = previous.get(name)?.definition.exposure === "hidden" && definition.exposure !== "hidden";
       if (!this.#choices.has(name) || reappeared) this.#choices.set(name, this.#beginsActive(name));
@@ -121,7 +147,9 @@ export class ToolSet {
 
   #beginsActive(name: string): boolean {
     const tool = this.#tools.get(name);
-    return tool !== undefined && this.#selection.beginsActive(tool.definition, this.#builtins.includes(tool.definition));
+    return (
+      tool !== undefined && this.#selection.beginsActive(tool.definition, this.#builtins.includes(tool.definition))
+    );
   }
 
   #active(): SessionTool[] {
@@ -137,8 +165,11 @@ export class ToolSet {
     this.#hiddenDeclarations = [];
     for (const { definition, extension } of this.#active()) {
       if (!definition.prepareLoadout) continue;
-      const prepare = (): ReturnType<NonNullable<ToolDefinition["prepareLoadout"]>> => definition.prepareLoadout?.(this.#loadout());
-      const changes = extension ? this.#core.runner.calls.attemptSync({ extension, activity: "prepareLoadout" }, prepare) : prepare();
+      const prepare = (): ReturnType<NonNullable<ToolDefinition["prepareLoadout"]>> =>
+        definition.prepareLoadout?.(this.#loadout());
+      const changes = extension
+        ? this.#core.runner.calls.attemptSync({ extension, activity: "prepareLoadout" }, prepare)
+        : prepare();
       Object.assign(this.#descriptions, changes?.descriptions);
       this.#hiddenDeclarations.push(...(changes?.hiddenDeclarations ?? []));
     }
