@@ -1,0 +1,44 @@
+import * as v from "valibot";
+import type { Request, Signal, State } from "./channel.ts";
+
+export interface Choice {
+  id: string;
+  label: string;
+  primary?: boolean;
+}
+
+/** Something that waits for the user: an approval, or an extension's question. All of its text is plain. */
+export interface Card {
+  id: string;
+  kind: "approval" | "question";
+  title: string;
+  /** The extension or sub-agent that asks. */
+  source?: string;
+  detail?: string;
+  /** The call that waits for this answer. */
+  toolCallId?: string;
+  /** Shown whole. A diff is a unified patch. */
+  body?: { type: "code" | "diff"; text: string };
+  /** Each settles the card. */
+  choices: Choice[];
+  /** Choices stand in a row of buttons, or one below the other when they are a list to pick from. */
+  layout?: "buttons" | "list";
+  /** Its text goes with the choice. Enter, or Ctrl+Enter in a multi-line field, makes the primary choice. */
+  field?: { multiline: boolean; value: string; placeholder?: string };
+  /** Buttons that settle nothing, such as Review. */
+  links?: Choice[];
+  /** On the host's clock. */
+  expiresAt?: number;
+}
+
+/** The oldest first. */
+export const CARDS: State<Card[]> = { name: "cards", initial: [] };
+
+/** `choice` is the id of a choice or a link. Without one the card is dismissed, as by Escape. */
+export const ANSWER_CARD: Request<{ id: string; choice?: string; text?: string }> = {
+  name: "answerCard",
+  params: v.object({ id: v.string(), choice: v.optional(v.string()), text: v.optional(v.string()) }),
+};
+
+/** Scrolls to a card and marks it. It does not take focus. */
+export const REVEAL_CARD: Signal<{ id: string }> = { name: "revealCard" };

@@ -1,0 +1,111 @@
+import { isDeepStrictEqual } from "node:util";
+import * as v from "valibot";
+import type * as vscode from "vscode";
+import { type Disposable, Emitter } from "../base/emitter.ts";
+import { errorMessage } from "../base/errors.ts";
+import type { HostMessage, Request, Signal, State, WebviewMessage } from "../protocol/channel.ts";
+
+const WEBVIEW_MESSAGE: v.GenericSchema<WebviewMessage> = v.variant("type", [
+  v.object({ type: v.literal("ready") }),
+  v.object({ type: v.literal("request"), id: v.number(), name: v.string(), params: v.optional(v.unknown(), null) }),
+]) as v.GenericSchema<WebviewMessage>;
+
+/** The host's end of a page. It outlives any one webview: VS Code destroys and rebuilds those at will. */
+export class WebviewLink implements Disposable {
+  readonly #connections = new Emitter();
+  /** A page has started afresh, and has been given every state. */
+  readonly onDidConnect = this.#connections.event;
+
+  readonly #states = new Map<string, unknown>();
+  readonly #handlers = new Map<string, (params: unknown) => unknown>();
+  #webview: vscode.Webview | undefined;
+  #listener: Disposable | undefined;
+  /** `undefined` while no page is listening. */
+  #outbox: HostMessage[] | undefined;
+
+  get isConnected(): boolean {
+    return this.#outbox !== undefined;
+  }
+
+  /** `running` says that the webview's page has loaded already, and so will not announce itself. */
+  attach(webview: vscode.Webview, running = false): void {
+    this.detach();
+    this.#webview = webview;
+    this.#listener = webview.onDidReceiveMessage((message: unknown) => void this.#receive(message));
+    if (running) this.#connect();
+  }
+
+  detach(): void {
+    this.#listener?.dispose();
+    this.#webview = this.#listener = this.#outbox = undefined;
+  }
+
+  get<Value>(state: State<Value>): Value {
+    return this.#states.has(state.name) ? (this.#states.get(state.name) as Value) : state.initial;
+  }
+
+  /** Posts nothing if the value is as it was. */
+  set<Value>(state: State<Value>, value: Value): void {
+    if (isDeepStrictEqual(this.get(state), value)) return;
+    this.remember(state, value);
+    this.#post({ type: "state", name: state.name, value });
+  }
+
+  /** Keeps a value that the present page knows already, for the next page. */
+  remember<Value>(state: State<Value>, value: Value): void {
+    this.#states.set(state.name, value);
+  }
+
+  signal<Payload>(signal: Signal<Payload>, payload: Payload): void {
+    this.#post({ type: "signal", name: signal.name, payload });
+  }
+
+  handle<Params, Result>(
+    request: Request<Params, Result>,
+    handler: (params: Params) => Result | PromiseLike<Result>,
+  ): Disposable {
+    const checked = (params: unknown): unknown => handler(v.parse(request.params, params));
+    this.#handlers.set(request.name, checked);
+    return {
+      dispose: () => void (this.#handlers.get(request.name) === checked && this.#handlers.delete(request.name)),
+    };
+  }
+
+  dispose(): void {
+    this.detach();
+    this.#handlers.clear();
+    this.#connections.dispose();
+  }
+
+  #connect(): void {
+    this.#outbox = [];
+    this.#post({ type: "connect", states: Object.fromEntries(this.#states), now: Date.now() });
+    this.#connections.fire();
+  }
+
+  async #receive(raw: unknown): Promise<void> {
+    const { success, output: message } = v.safeParse(WEBVIEW_MESSAGE, raw);
+    if (!success) return;
+    if (message.type === "ready") return this.#connect();
+    const { id, name, params } = message;
+    const askedOn = this.#outbox;
+    let answer: { result: unknown } | { error: string };
+    try {
+      const handler = this.#handlers.get(name);
+      if (!handler) throw new Error(`There is no request named "${name}".`);
+      answer = { result: await handler(params) };
+    } catch (error) {
+      answer = { error: errorMessage(error) };
+    }
+    // A page that was rebuilt meanwhile counts its requests anew.
+    if (this.#outbox === askedOn) this.#post({ type: "response", id, ...answer });
+  }
+
+  #post(message: HostMessage): void {
+    const outbox = this.#outbox;
+    if (outbox?.push(message) !== 1) return;
+    setImmediate(() => {
+      if (this.#outbox === outbox) void this.#webview?.postMessage(outbox.splice(0));
+    });
+  }
+}
