@@ -1,0 +1,58 @@
+// Builds dist/: the extension, the command line and the test kit for Node, and the pages for the webview.
+import { copyFile, mkdir, rm } from "node:fs/promises";
+import { existsSync } from "node:fs";
+import { build } from "esbuild";
+
+/** @param {Record<string, string>} entries */
+const present = (entries) => Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(file)));
+
+/** @type {import("esbuild").BuildOptions} */
+const shared = {
+  bundle: true,
+  format: "esm",
+  // Whatever is imported lazily stays out of the start-up path.
+  splitting: true,
+  chunkNames: "chunks/[name]-[hash]",
+  minify: true,
+  sourcemap: process.argv.includes("--sourcemap"),
+  logLevel: "warning",
+};
+
+/** @type {import("esbuild").BuildOptions} */
+const host = {
+  ...shared,
+  entryPoints: present({ extension: "src/extension.ts", cli: "src/cli/main.ts", testing: "src/testing/index.ts" }),
+  outdir: "dist",
+  platform: "node",
+  target: "node20.19",
+  // Extension authors read our names in stack traces.
+  keepNames: true,
+  external: ["vscode"],
+  alias: {
+    // The originals patch `fs` and `process`, which Pier shares with every other VS Code extension.
+    "graceful-fs": "./scripts/shims/graceful-fs.mjs",
+    "signal-exit": "./scripts/shims/signal-exit.cjs",
+    // Its default build hides its imports from bundlers.
+    "jsonc-parser": "jsonc-parser/lib/esm/main.js",
+  },
+  // CommonJS dependencies, such as the Google and AWS SDKs, call `require` for Node's own modules.
+  banner: {
+    js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
+  },
+};
+
+/** @type {import("esbuild").BuildOptions} */
+const webview = {
+  ...shared,
+  entryPoints: present({ chat: "src/webview/main.tsx", inspector: "src/webview/inspector/main.tsx" }),
+  outdir: "dist/webview",
+  platform: "browser",
+  target: "chrome138",
+  loader: { ".ttf": "file" },
+};
+
+await rm("dist", { recursive: true, force: true });
+await Promise.all([build(host), build(webview)]);
+await mkdir("dist", { recursive: true });
+// jiti finds its transpiler by a path that no bundler can follow.
+await copyFile("node_modules/jiti/dist/babel.cjs", "dist/babel.cjs");

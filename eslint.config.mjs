@@ -1,0 +1,93 @@
+import js from "@eslint/js";
+import { createNodeResolver, importX } from "eslint-plugin-import-x";
+import reactHooks from "eslint-plugin-react-hooks";
+import { defineConfig, globalIgnores } from "eslint/config";
+import tseslint from "typescript-eslint";
+
+/** From the top down. A folder may import its own row and the rows below. */
+const LAYERS = [
+  ["extension.ts"],
+  ["cli", "testing", "vscode"],
+  ["protocol"],
+  ["compat"],
+  ["session"],
+  ["runtime"],
+  ["tools", "checkpoints", "approvals", "history", "models", "resources"],
+  ["terminal"],
+  ["api"],
+  ["base"],
+].map((row) => row.map((name) => `src/${name}`));
+
+const zones = [
+  ...LAYERS.slice(1).map((row, above) => ({
+    target: row,
+    from: LAYERS.slice(0, above + 1).flat(),
+    message: "Imports run down the layers: see docs/architecture.md.",
+  })),
+  {
+    target: "src/webview",
+    from: "src",
+    except: ["./webview", "./protocol"],
+    message: "The page knows only protocol/.",
+  },
+  { target: LAYERS.flat(), from: "src/webview", message: "The page's code runs in the browser alone." },
+];
+
+const PI = { group: ["@earendil-works/pi-coding-agent"], message: "Take pi's types from src/api." };
+const PI_CODE = { ...PI, allowTypeImports: true, message: "None of pi's code is bundled: import types alone." };
+const VSCODE = { regex: "^vscode$", message: "Only src/vscode talks to the editor." };
+
+/** @type {(files: string[], ...patterns: object[]) => import("eslint").Linter.Config} */
+const forbid = (files, ...patterns) => ({ files, rules: { "no-restricted-imports": ["error", { patterns }] } });
+
+export default defineConfig(
+  globalIgnores(["dist", ".cache", "test-results", "sample/src", "sample/test", "test/**/fixtures"]),
+  js.configs.recommended,
+  tseslint.configs.recommendedTypeChecked,
+  {
+    languageOptions: { parserOptions: { project: "test/tsconfig.json", tsconfigRootDir: import.meta.dirname } },
+    linterOptions: { reportUnusedDisableDirectives: "error" },
+    rules: {
+      eqeqeq: ["error", "always", { null: "ignore" }],
+      // The compiler knows the globals.
+      "no-undef": "off",
+      // The API asks for a promise in many places where an implementation has nothing to wait for.
+      "@typescript-eslint/require-await": "off",
+      "@typescript-eslint/no-unused-vars": ["error", { argsIgnorePattern: "^_", ignoreRestSiblings: true }],
+      "@typescript-eslint/switch-exhaustiveness-check": ["error", { considerDefaultExhaustiveForUnions: true }],
+    },
+  },
+  {
+    files: ["src/**", "extensions/**"].map((folder) => `${folder}/*.{ts,tsx}`),
+    plugins: { "import-x": importX },
+    settings: { "import-x/extensions": [".ts", ".tsx"], "import-x/resolver-next": [createNodeResolver()] },
+    rules: {
+      "import-x/no-cycle": ["error", { ignoreExternal: true }],
+      "import-x/no-restricted-paths": ["error", { basePath: import.meta.dirname, zones }],
+      "max-lines": ["error", 400],
+      "no-restricted-properties": [
+        "error",
+        { object: "process", property: "chdir", message: "The process is shared." },
+      ],
+    },
+  },
+  forbid(["src/**/*.{ts,tsx}"], PI, VSCODE),
+  forbid(["src/extension.ts", "src/vscode/**/*.ts"], PI),
+  forbid(["src/api/**/*.ts"], PI_CODE, VSCODE),
+  forbid(["extensions/**/*.ts"], PI_CODE),
+  {
+    files: ["src/webview/**/*.{ts,tsx}"],
+    plugins: { "react-hooks": reactHooks },
+    rules: { "react-hooks/rules-of-hooks": "error", "react-hooks/exhaustive-deps": "error" },
+  },
+  {
+    // Tests and scripts carry no annotations, and read JSON that has no type.
+    files: ["test/**/*.{ts,tsx,mjs}", "**/*.{mjs,cjs}"],
+    rules: Object.fromEntries(
+      ["argument", "assignment", "call", "member-access", "return"].map((use) => [
+        `@typescript-eslint/no-unsafe-${use}`,
+        "off",
+      ]),
+    ),
+  },
+);

@@ -1,0 +1,10 @@
+// Lets `npm start` and `npm test` work in a fresh clone, and after a pull that brought a new dependency.
+import { execSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
+
+/** @type {{ devDependencies: Record<string, string> }} */
+const { devDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
+
+if (Object.keys(devDependencies).some((name) => !existsSync(`node_modules/${name}`))) {
+  execSync("npm ci --include=dev --no-audit --no-fund", { stdio: "inherit" });
+}
