@@ -1,0 +1,69 @@
+import type { AgentToolResult, AgentToolUpdateCallback } from "@earendil-works/pi-agent-core";
+import type { Static, TSchema } from "typebox";
+import type { ExtensionToolContext, ToolDefinition } from "../api/index.ts";
+import { diskFiles } from "./disk-files.ts";
+import type { ToolEnvironment } from "./environment.ts";
+
+/** Built-in tools bring no renderers: the chat draws their cards itself. */
+export type BuiltinTool<P extends TSchema, D> = Omit<ToolDefinition<P, D>, "renderCall" | "renderResult">;
+
+export interface BuiltinCall<D = unknown> extends ToolEnvironment {
+  signal?: AbortSignal;
+  onUpdate?: AgentToolUpdateCallback<D>;
+  /** Extensions that call `execute` themselves often leave it out. */
+  context?: ExtensionToolContext;
+}
+
+/** A tool's `execute`, with the surroundings to run it in. */
+export type BuiltinExecutor = (
+  toolCallId: string,
+  args: unknown,
+  signal: AbortSignal | undefined,
+  onUpdate: AgentToolUpdateCallback<unknown> | undefined,
+  context: ExtensionToolContext,
+  environment: ToolEnvironment,
+) => Promise<AgentToolResult<unknown>>;
+
+/**
+ * No `annotations`: an extension that spreads a definition and swaps its `execute` would inherit a claim to be
+ * read-only, and with it a way to read any file unasked.
+ */
+interface BuiltinSpec<P extends TSchema, D> extends Omit<BuiltinTool<P, D>, "execute" | "label" | "annotations"> {
+  /** An extension's own operations can do anything, so a tool that has them is judged as that extension's. */
+  operations: object | undefined;
+  run: (args: Static<P>, call: BuiltinCall<D>) => Promise<AgentToolResult<D>>;
+}
+
+const executors = new WeakMap<object, BuiltinExecutor>();
+
+/** Whoever calls `execute` directly is an extension, whose own tool has been through the check. */
+const DIRECT: ToolEnvironment = { files: diskFiles, authorize: () => Promise.resolve() };
+
+export function defineBuiltin<P extends TSchema, D>(spec: BuiltinSpec<P, D>): BuiltinTool<P, D> {
+  const { operations, run, ...definition } = spec;
+  const start = async (args: Static<P>, call: BuiltinCall<D>): Promise<AgentToolResult<D>> => {
+    throwIfStopped(call.signal);
+    const authorize: ToolEnvironment["authorize"] = async (action) => {
+      await call.authorize(action);
+      throwIfStopped(call.signal);
+    };
+    return await run(args, { ...call, authorize });
+  };
+  const execute: BuiltinTool<P, D>["execute"] = (_id, args, signal, onUpdate, context) =>
+    start(args, { ...DIRECT, signal, onUpdate, context });
+  if (!operations) {
+    executors.set(execute, (_id, args, signal, onUpdate, context, environment) =>
+      start(args as Static<P>, { ...environment, signal, onUpdate, context }),
+    );
+  }
+  return { ...definition, label: definition.name, execute };
+}
+
+/** Recognises Pier's own tools by their implementation, since an extension can take any name. */
+export function builtinExecutor(definition: { execute: object }): BuiltinExecutor | undefined {
+  return executors.get(definition.execute);
+}
+
+export function throwIfStopped(signal: AbortSignal | undefined): void {
+  if (signal?.aborted) throw new Error("The call was stopped.");
+}

@@ -1,0 +1,83 @@
+import { type Static, Type } from "typebox";
+import type { EditOperations, EditToolDetails, EditToolOptions } from "../api/index.ts";
+import { type BuiltinTool, defineBuiltin } from "./builtin.ts";
+import { changeFile } from "./change-file.ts";
+import { decode, encodingToKeep } from "./encoding.ts";
+import type { FileAccess } from "./environment.ts";
+import { resolveToolPath } from "./paths.ts";
+import { applyReplacements } from "./replacements.ts";
+import { textResult } from "./result.ts";
+
+const parameters = Type.Object({
+  path: Type.String({ description: "The file, absolute or relative to the working folder" }),
+  edits: Type.Array(
+    Type.Object({
+      oldText: Type.String({
+        description: "Text that occurs exactly once in the file, copied character for character",
+      }),
+      newText: Type.String({ description: "What takes its place" }),
+    }),
+    { description: "Each is looked up in the file as it is before the call, so they must not overlap" },
+  ),
+});
+
+export function createEditToolDefinition(
+  cwd: string,
+  { operations }: EditToolOptions = {},
+): BuiltinTool<typeof parameters, EditToolDetails | undefined> {
+  return defineBuiltin<typeof parameters, EditToolDetails | undefined>({
+    name: "edit",
+    description: "Replace pieces of text in one existing file. Either all the replacements are made or none.",
+    promptSnippet: "Replace pieces of text in a file",
+    promptGuidelines: [
+      "Change existing files with edit, and put all your changes to a file into one call.",
+      "Give each oldText just enough lines to be unique.",
+    ],
+    parameters,
+    prepareArguments,
+    operations,
+    async run({ path, edits }, call) {
+      const files = operations ? filesThrough(operations) : call.files;
+      const { before = "", after } = await changeFile(resolveToolPath(cwd, path), { ...call, files }, (text) => {
+        if (text === undefined) throw new Error(`${path} does not exist. Use write to create it.`);
+        return applyReplacements(text, edits);
+      });
+      const { generateDiffString, generateUnifiedPatch } = await import("./diff.ts");
+      const shown = generateDiffString(before.replaceAll("\r\n", "\n"), after.replaceAll("\r\n", "\n"));
+      const summary = `Made ${edits.length} ${edits.length === 1 ? "replacement" : "replacements"} in ${path}.`;
+      return textResult(summary, { ...shown, patch: generateUnifiedPatch(path, before, after) });
+    },
+  });
+}
+
+/** Accepts the older form with one top-level replacement, and `edits` sent as JSON text or without its list. */
+function prepareArguments(args: unknown): Static<typeof parameters> {
+  const { oldText, newText, edits: given, ...rest } = (args ?? {}) as Record<string, unknown>;
+  const edits = [parseIfJson(given) ?? []].flat();
+  if (oldText !== undefined || newText !== undefined) edits.push({ oldText, newText });
+  // The loop validates what this returns.
+  return { ...rest, edits } as Static<typeof parameters>;
+}
+
+function parseIfJson(value: unknown): unknown {
+  try {
+    return typeof value === "string" ? JSON.parse(value) : value;
+  } catch {
+    return value;
+  }
+}
+
+function filesThrough(operations: EditOperations): FileAccess {
+  let mark = "";
+  return {
+    async read(path) {
+      await operations.access(path);
+      const bytes = await operations.readFile(path);
+      const { name, hasMark } = encodingToKeep(path, bytes);
+      if (name !== "utf-8") throw new Error(`${path} is not UTF-8, the only encoding that can be written here.`);
+      mark = hasMark ? "\uFEFF" : "";
+      return { text: decode(path, bytes) };
+    },
+    write: (path, text) => operations.writeFile(path, mark + text),
+  };
+}

@@ -1,0 +1,29 @@
+import { existsSync, realpathSync } from "node:fs";
+import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { expandHome } from "../base/paths.ts";
+
+/** The absolute form of a path as models write it, which may keep the `@` of a mention. */
+export function resolveToolPath(cwd: string, path: string): string {
+  // A folder such as `@types` really begins with one.
+  const mention = path.startsWith("@") && !existsSync(resolve(cwd, path.split(/[\\/]/)[0] ?? path));
+  const plain = mention ? path.slice(1) : path;
+  return resolve(cwd, plain.startsWith("file://") ? fileURLToPath(plain) : expandHome(plain));
+}
+
+/** Where a path leads once links are followed, also when its last parts do not exist yet. */
+export function realLocation(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return dirname(path) === path ? path : join(realLocation(dirname(path)), basename(path));
+  }
+}
+
+/** Relative entries of the path are passed over: they would find a program of the project's. */
+export function findProgram(name: string, moreFolders: string[] = []): string | undefined {
+  return [...(process.env.PATH ?? "").split(delimiter), ...moreFolders]
+    .filter((folder) => isAbsolute(folder))
+    .map((folder) => join(folder, process.platform === "win32" ? `${name}.exe` : name))
+    .find((path) => existsSync(path));
+}

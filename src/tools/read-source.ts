@@ -1,0 +1,41 @@
+import { createReadStream } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { buffer } from "node:stream/consumers";
+import type { ReadOperations } from "../api/index.ts";
+import { MAX_TEXT_FILE_BYTES, statFile } from "./disk-files.ts";
+import { decode, detectEncoding, SNIFF_BYTES } from "./encoding.ts";
+import type { FileAccess } from "./environment.ts";
+import { imageMimeType } from "./images.ts";
+
+export type TextChunks = AsyncIterable<string> | Iterable<string>;
+
+/** What the read tool found at a path. */
+export type ReadSource = { mimeType: string; bytes: Buffer } | { chunks: TextChunks };
+
+export async function openLocal(path: string, files: FileAccess): Promise<ReadSource> {
+  const stats = await statFile(path);
+  const mimeType = stats && imageMimeType(await buffer(createReadStream(path, { end: SNIFF_BYTES })));
+  if (mimeType) return { mimeType, bytes: await readFile(path) };
+  // Too large to be open for editing, but a log or a command's saved output can still be read in pages.
+  if (stats && stats.size > MAX_TEXT_FILE_BYTES) return { chunks: decodeStream(path, createReadStream(path)) };
+  const file = await files.read(path);
+  if (!file) throw new Error(`${path} does not exist.`);
+  return { chunks: [file.text] };
+}
+
+export async function openThrough(path: string, operations: ReadOperations, signal?: AbortSignal): Promise<ReadSource> {
+  await operations.access(path);
+  const mimeType = await operations.detectImageMimeType?.(path);
+  if (mimeType) return { mimeType, bytes: await operations.readFile(path) };
+  const stream = operations.createReadStream?.(path, { signal });
+  return { chunks: stream ? decodeStream(path, stream) : [decode(path, await operations.readFile(path))] };
+}
+
+async function* decodeStream(path: string, stream: AsyncIterable<Uint8Array>): AsyncIterable<string> {
+  let decoder: TextDecoder | undefined;
+  for await (const bytes of stream) {
+    decoder ??= new TextDecoder(detectEncoding(path, bytes).name);
+    yield decoder.decode(bytes, { stream: true });
+  }
+  if (decoder) yield decoder.decode();
+}

@@ -1,0 +1,76 @@
+import type { AgentToolResult } from "@earendil-works/pi-agent-core";
+import { Type } from "typebox";
+import type { ExtensionContext, ReadToolDetails, ReadToolOptions } from "../api/index.ts";
+import { type BuiltinTool, defineBuiltin } from "./builtin.ts";
+import { encodeImage } from "./images.ts";
+import { resolveToolPath } from "./paths.ts";
+import { type Page, readPage } from "./read-page.ts";
+import { openLocal, openThrough } from "./read-source.ts";
+import { countOr, textResult, withNotes } from "./result.ts";
+import { DEFAULT_MAX_BYTES, DEFAULT_MAX_LINES, firstBytes, formatSize } from "./truncate.ts";
+
+type Details = ReadToolDetails | undefined;
+
+const parameters = Type.Object({
+  path: Type.String({ description: "The file, absolute or relative to the working folder" }),
+  offset: Type.Optional(Type.Number({ description: "The first line to show, counted from 1" })),
+  limit: Type.Optional(Type.Number({ description: "How many lines to show" })),
+});
+
+const outputSchema = Type.Union([
+  Type.String(),
+  Type.Object({ type: Type.Literal("image"), data: Type.String(), mimeType: Type.String(), note: Type.String() }),
+]);
+
+export function createReadToolDefinition(
+  cwd: string,
+  { operations }: ReadToolOptions = {},
+): BuiltinTool<typeof parameters, Details> {
+  return defineBuiltin<typeof parameters, Details>({
+    name: "read",
+    description:
+      `Read a text file or look at an image (PNG, JPEG, GIF, WebP). One call shows at most ${DEFAULT_MAX_LINES} lines ` +
+      `or ${formatSize(DEFAULT_MAX_BYTES)}; go through a longer file with offset and limit.`,
+    promptSnippet: "Read a text file or look at an image",
+    promptGuidelines: ["Look at files with read and not through the shell, which does not see unsaved changes."],
+    parameters,
+    outputSchema,
+    operations,
+    async run({ path: given, offset, limit }, { files, authorize, signal, context }) {
+      const path = resolveToolPath(cwd, given);
+      await authorize({ kind: "read", path });
+      const source = await (operations ? openThrough(path, operations, signal) : openLocal(path, files));
+      if ("mimeType" in source) {
+        return imageResult(await encodeImage(path, source.bytes, source.mimeType), source.mimeType, context?.model);
+      }
+      const first = countOr(1, offset);
+      const page = await readPage(source.chunks, first, first - 1 + countOr(Infinity, limit), signal);
+      if (first > Math.max(page.linesInFile, 1)) {
+        throw new Error(`There is no line ${first}: ${given} ends at line ${page.linesInFile}.`);
+      }
+      const text = describePage(page, first);
+      const { truncation } = page;
+      return { ...textResult(text, truncation.truncated ? { truncation } : undefined), structuredContent: text };
+    },
+  });
+}
+
+function describePage({ truncation, beginning, linesInFile }: Page, first: number): string {
+  const last = first - 1 + Math.max(truncation.outputLines, 1);
+  const more = last < linesInFile && `Lines ${first}-${last} of ${linesInFile}. Go on with offset=${last + 1}.`;
+  if (truncation.firstLineExceedsLimit) {
+    const note = `Line ${first} is cut at ${formatSize(DEFAULT_MAX_BYTES)}; the shell can show the rest of it.`;
+    return withNotes(firstBytes(beginning, DEFAULT_MAX_BYTES), [note, more]);
+  }
+  return more ? withNotes(truncation.content.replace(/\n$/, ""), [more]) : truncation.content;
+}
+
+function imageResult(data: string, mimeType: string, model: ExtensionContext["model"]): AgentToolResult<Details> {
+  const note = `An image of type ${mimeType}.`;
+  const image = { type: "image", data, mimeType } as const;
+  return {
+    content: [{ type: "text", text: note }, image],
+    details: model && !model.input.includes("image") ? { imageUnsupportedByModel: model.id } : undefined,
+    structuredContent: { ...image, note },
+  };
+}

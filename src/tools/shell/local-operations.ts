@@ -1,0 +1,27 @@
+import type { BashOperations } from "../../api/index.ts";
+import { runProcess } from "./run-process.ts";
+import { getShellConfig, shellEnvironment } from "./shell-config.ts";
+
+/** Runs commands in this machine's shell. */
+export function createLocalBashOperations(options: { shellPath?: string } = {}): BashOperations {
+  return {
+    async exec(command, cwd, { onData, signal, timeout = 0, env = shellEnvironment() }) {
+      const { shell, args } = getShellConfig(options.shellPath);
+      const onOutput = (data: Buffer): void => onData(data);
+      const { code, endedBy } = await runProcess(shell, [...args, command], {
+        cwd,
+        env,
+        signal,
+        timeoutMs: timeout * 1000,
+        onOutput,
+      });
+      // These two messages are part of the API: extensions' operations throw them, and their wrappers look for them.
+      if (endedBy) throw new Error(endedBy === "timeout" ? `timeout:${timeout}` : "aborted");
+      return { exitCode: code };
+    },
+  };
+}
+
+export function withPrefix(prefix: string | undefined, command: string): string {
+  return prefix ? `${prefix}\n${command}` : command;
+}

@@ -1,0 +1,89 @@
+import { execFile } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { promisify } from "node:util";
+
+/** Time to remove lock files and the like, before there is no more asking. */
+const GRACE_MS = 500;
+
+interface ProcessRow {
+  pid: number;
+  parent: number;
+  /** The session where the system tells it, otherwise the process group. */
+  leader: number;
+}
+
+/** Ends a process that was started detached, and all that it started. */
+export async function killProcessTree(root: number): Promise<void> {
+  if (process.platform === "win32") {
+    await run(join(process.env.SystemRoot ?? "C:\\Windows", "System32", "taskkill.exe"), [
+      "/T",
+      "/F",
+      "/PID",
+      `${root}`,
+    ]);
+    return;
+  }
+  // The group is not enough: `timeout`, job control and test runners put their children in groups of their own.
+  let targets = [-root, ...descendants(root, await listProcesses())].filter((pid) => signalProcess(pid, "SIGTERM"));
+  const deadline = performance.now() + GRACE_MS;
+  while (targets.length > 0 && performance.now() < deadline) {
+    await sleep(10);
+    targets = targets.filter((pid) => signalProcess(pid, 0));
+  }
+  for (const pid of targets) signalProcess(pid, "SIGKILL");
+}
+
+/** Whether the process, or the group if `pid` is negative, was there to receive it. */
+export function signalProcess(pid: number, signal: NodeJS.Signals | 0): boolean {
+  try {
+    return process.kill(pid, signal);
+  } catch {
+    return false;
+  }
+}
+
+function descendants(root: number, rows: ProcessRow[]): number[] {
+  const found = new Set([root]);
+  for (const ancestor of found) {
+    for (const { pid, parent, leader } of rows) if (parent === ancestor || leader === ancestor) found.add(pid);
+  }
+  return [...found].slice(1);
+}
+
+async function listProcesses(): Promise<ProcessRow[]> {
+  // Small containers have no `ps`.
+  if (process.platform === "linux")
+    return attempt(() => readdirSync("/proc")).flatMap((name) => attempt(() => readLinuxProcess(name)));
+  const table = await run("/bin/ps", ["-A", "-o", "pid=,ppid=,pgid="]);
+  return [...table.matchAll(/(\d+) +(\d+) +(\d+)/g)].map(([, pid, parent, leader]) => toRow(pid, parent, leader));
+}
+
+function readLinuxProcess(name: string): ProcessRow[] {
+  if (!/^\d+$/.test(name)) return [];
+  const status = readFileSync(`/proc/${name}/stat`, "utf8");
+  // The program's name comes first, in brackets, and may hold spaces and brackets itself.
+  const [, parent, , session] = status.slice(status.lastIndexOf(")") + 2).split(" ");
+  return [toRow(name, parent, session)];
+}
+
+function toRow(pid?: string, parent?: string, leader?: string): ProcessRow {
+  return { pid: Number(pid), parent: Number(parent), leader: Number(leader) };
+}
+
+/** Processes end while they are being listed. */
+function attempt<T>(list: () => T[]): T[] {
+  try {
+    return list();
+  } catch {
+    return [];
+  }
+}
+
+function run(program: string, args: string[]): Promise<string> {
+  return promisify(execFile)(program, args, { windowsHide: true }).then(
+    ({ stdout }) => stdout,
+    () => "",
+  );
+}

@@ -1,0 +1,115 @@
+import { type ChildProcess, spawn, type SpawnOptions } from "node:child_process";
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { Socket } from "node:net";
+import { constants } from "node:os";
+import { killProcessTree, signalProcess } from "./process-tree.ts";
+
+/** A background child keeps the pipes open, so after the exit they are read until quiet, and no longer than the limit. */
+const QUIET_MS = 100;
+const LINGER_LIMIT_MS = 1000;
+/** A timer set for longer fires at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export interface ProcessOptions {
+  cwd: string;
+  env?: NodeJS.ProcessEnv;
+  signal?: AbortSignal;
+  timeoutMs?: number;
+  onOutput(data: Buffer, stream: "stdout" | "stderr"): void;
+}
+
+export interface ProcessEnd {
+  /** As a shell reports it: 128 plus the number of a signal that ended the process. */
+  code: number;
+  endedBy?: "signal" | "timeout";
+}
+
+/** Runs a program with no input and no terminal, so that it cannot wait for either. Rejects if it cannot start. */
+export async function runProcess(program: string, args: string[], options: ProcessOptions): Promise<ProcessEnd> {
+  const { cwd, env, signal, timeoutMs = 0 } = options;
+  const isWindows = process.platform === "win32";
+  // Node alone cannot start the `.cmd` files that npm installs.
+  const start: (program: string, args: string[], options: SpawnOptions) => ChildProcess = isWindows
+    ? (await import("cross-spawn")).default
+    : spawn;
+  if (signal?.aborted) return { code: 128 + constants.signals.SIGTERM, endedBy: "signal" };
+  // Node would blame the program.
+  if (!existsSync(cwd)) throw new Error(`The working folder ${cwd} does not exist.`);
+  const child = start(program, args, {
+    cwd,
+    env,
+    detached: !isWindows,
+    stdio: ["ignore", "pipe", "pipe"],
+    windowsHide: true,
+  });
+  const { pid } = child;
+  if (pid === undefined) throw ((await once(child, "error")) as [Error])[0];
+
+  let endedBy: ProcessEnd["endedBy"];
+  let killed: Promise<void> | undefined;
+  const end = (reason: ProcessEnd["endedBy"]): void => {
+    endedBy ??= reason;
+    killed ??= killProcessTree(pid);
+  };
+  const onAbort = (): void => end("signal");
+  const timer = timeoutMs > 0 ? setTimeout(end, Math.min(timeoutMs, LONGEST_TIMER_MS), "timeout") : undefined;
+  child.once("exit", () => clearTimeout(timer));
+  signal?.addEventListener("abort", onAbort);
+  const forget = endWithHost(pid);
+  try {
+    const code = await readUntilExit(child, options);
+    await killed;
+    return { code, endedBy };
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener("abort", onAbort);
+    forget();
+  }
+}
+
+function readUntilExit(child: ChildProcess, options: ProcessOptions): Promise<number> {
+  return new Promise((resolve, reject) => {
+    let quiet: NodeJS.Timeout | undefined;
+    let limit: NodeJS.Timeout | undefined;
+    for (const name of ["stdout", "stderr"] as const) {
+      child[name]?.on("data", (data: Buffer) => {
+        quiet?.refresh();
+        options.onOutput(data, name);
+      });
+    }
+    const finish = (): void => {
+      clearTimeout(quiet);
+      clearTimeout(limit);
+      for (const pipe of [child.stdout, child.stderr]) {
+        // Drained and not closed, or a server left in the background would die of its next line of output.
+        pipe?.removeAllListeners("data").resume();
+        if (pipe instanceof Socket && !pipe.destroyed) pipe.unref();
+      }
+      resolve(child.exitCode ?? 128 + constants.signals[child.signalCode ?? "SIGTERM"]);
+    };
+    // On a busy host a timer can come due while output waits in the pipe, which is read before an immediate runs.
+    const finishAfterReading = (): void => void setImmediate(finish);
+    child.on("error", reject).once("close", finish);
+    child.once("exit", () => {
+      quiet = setTimeout(finishAfterReading, QUIET_MS);
+      limit = setTimeout(finishAfterReading, LINGER_LIMIT_MS);
+    });
+  });
+}
+
+const running = new Set<number>();
+
+function killRunning(): void {
+  for (const pid of running) signalProcess(process.platform === "win32" ? pid : -pid, "SIGKILL");
+}
+
+/** A detached process would outlive the host. Returns the way to call that off. */
+function endWithHost(pid: number): () => void {
+  if (running.size === 0) process.on("exit", killRunning);
+  running.add(pid);
+  return () => {
+    running.delete(pid);
+    if (running.size === 0) process.off("exit", killRunning);
+  };
+}
