@@ -1,0 +1,161 @@
+import { dirname, join } from "node:path";
+import type { SourceInfo } from "../api/index.ts";
+import type { Problem } from "../base/errors.ts";
+import { typeOf } from "./folder.ts";
+import { type DeclaredPackage, declaredPackages, packagesInEffect } from "./packages/declared.ts";
+import { isGlob, isOverride, isSelected, verdictOn } from "./patterns.ts";
+import { canonical, type Place, resolveFrom, type Scope, scopeDir, scopesOf, sharedSkillDirs } from "./place.ts";
+import { type ByKind, byKind, type ResourceKind, Scanner } from "./scanner.ts";
+import type { LoadedSettings } from "./settings.ts";
+import { BUILTIN, bundledSwitch } from "./switches.ts";
+
+export { hasProjectResources, type Place } from "./place.ts";
+export { setExtensionEnabled } from "./switches.ts";
+
+/** What one chat adds to, or leaves out of, the resources that are found. Paths given here load despite a `no…`. */
+export interface ResourceOptions {
+  extensionPaths?: string[];
+  skillPaths?: string[];
+  promptPaths?: string[];
+  themePaths?: string[];
+  noExtensions?: boolean;
+  noSkills?: boolean;
+  noPrompts?: boolean;
+  noThemes?: boolean;
+  noContextFiles?: boolean;
+  /** Text, or the path of a file that holds it. So is each of `appendSystemPrompt`. */
+  systemPrompt?: string;
+  appendSystemPrompt?: string[];
+}
+
+/** The files to load, in order of precedence. None of them has been run or read. */
+export interface Discovery extends ByKind<SourceInfo[]> {
+  disabledExtensions: SourceInfo[];
+  isBundledEnabled(name: string, byDefault: boolean): boolean;
+  problems: Problem[];
+}
+
+interface Found {
+  info: SourceInfo;
+  enabled: boolean;
+}
+
+interface Search {
+  place: Place;
+  settings: LoadedSettings;
+  scanner: Scanner;
+  problems: Problem[];
+}
+
+export async function discover(
+  place: Place,
+  settings: LoadedSettings,
+  options: ResourceOptions = {},
+): Promise<Discovery> {
+  const problems: Problem[] = [];
+  const search: Search = { place, settings, scanner: new Scanner(problems), problems };
+  const { extensionPaths = [], skillPaths = [], promptPaths = [], themePaths = [] } = options;
+  const given = { extensions: [], skills: skillPaths, prompts: promptPaths, themes: themePaths };
+  const skipped = {
+    extensions: options.noExtensions,
+    skills: options.noSkills,
+    prompts: options.noPrompts,
+    themes: options.noThemes,
+  };
+
+  const tried = extensionPaths.filter((path) => !path.startsWith(BUILTIN)).map((path) => fromTrial(search, path));
+  const installed = packagesInEffect(declaredPackages(place, settings, problems));
+  const packaged = installed.map((declared) => fromPackage(search, declared));
+  const found = byKind((kind) => {
+    const configured = (): Found[] => [
+      ...scopesOf(place).flatMap((scope) => [
+        ...fromSettings(search, kind, scope),
+        ...fromFolders(search, kind, scope),
+      ]),
+      ...packaged.flatMap((contents) => contents[kind]),
+    ];
+    return firstOfEach([
+      ...tried.flatMap((contents) => contents[kind]),
+      ...given[kind].flatMap((path) => search.scanner.named(kind, resolveFrom(place.cwd, path))).map(temporary),
+      ...(skipped[kind] ? [] : configured()),
+    ]);
+  });
+
+  return {
+    ...byKind((kind) => found[kind].filter(({ enabled }) => enabled).map(({ info }) => info)),
+    disabledExtensions: found.extensions.filter(({ enabled }) => !enabled).map(({ info }) => info),
+    isBundledEnabled: (name, byDefault) =>
+      extensionPaths.includes(BUILTIN + name) ||
+      (!options.noExtensions &&
+        (bundledSwitch(settings.project, name) ?? bundledSwitch(settings.user, name) ?? byDefault)),
+    problems,
+  };
+}
+
+function temporary(path: string): Found {
+  return { info: { path, source: "cli", scope: "temporary", origin: "top-level" }, enabled: true };
+}
+
+/** An extension or package named for this chat alone. If it is not there, the loader gets to say so: it may be a guard. */
+function fromTrial({ place, scanner }: Search, written: string): ByKind<Found[]> {
+  const root = resolveFrom(place.cwd, written);
+  const contents = typeOf(root) ? scanner.package(root) : byKind(() => []);
+  if (Object.values(contents).every((files) => files.length === 0)) contents.extensions = [root];
+  return byKind((kind) => contents[kind].map(temporary));
+}
+
+/** Plain entries name files and folders. The others choose among what those hold. */
+function fromSettings({ place, settings, scanner }: Search, kind: ResourceKind, scope: Scope): Found[] {
+  const base = scopeDir(place, scope);
+  const entries = (settings[scope][kind] ?? []).filter((entry) => entry.trim() !== "" && !entry.startsWith(BUILTIN));
+  const patterns = entries.filter((entry) => isOverride(entry) || isGlob(entry));
+  return entries
+    .filter((entry) => !patterns.includes(entry))
+    .flatMap((entry) => scanner.named(kind, resolveFrom(base, entry)))
+    .map((path) => ({
+      info: { path, source: "local", scope, origin: "top-level" },
+      enabled: isSelected(path, patterns, base),
+    }));
+}
+
+function fromFolders({ place, settings, scanner }: Search, kind: ResourceKind, scope: Scope): Found[] {
+  const overrides = (settings[scope][kind] ?? []).filter(isOverride);
+  const under = (baseDir: string, paths: string[]): Found[] =>
+    paths.map((path) => ({
+      info: { path, source: "auto", scope, origin: "top-level", baseDir },
+      enabled: isSelected(path, overrides, baseDir),
+    }));
+  const own = scopeDir(place, scope);
+  const shared = kind === "skills" ? sharedSkillDirs(place.cwd, scope) : [];
+  return [
+    ...under(own, scanner.folder(kind, join(own, kind), 1)),
+    ...shared.flatMap((folder) => under(folder, scanner.sharedSkills(join(folder, kind)))),
+  ];
+}
+
+function fromPackage({ scanner }: Search, { entry, scope, root }: DeclaredPackage): ByKind<Found[]> {
+  const baseDir = typeOf(root) === "file" ? dirname(root) : root;
+  const contents = scanner.package(root);
+  return byKind((kind) =>
+    contents[kind].flatMap((path): Found[] => {
+      const filter = entry[kind];
+      const enabled =
+        entry.autoload === false
+          ? verdictOn(path, filter ?? [], baseDir)
+          : filter?.length !== 0 && isSelected(path, filter ?? [], baseDir);
+      return enabled === undefined
+        ? []
+        : [{ info: { path, source: entry.source, scope, origin: "package", baseDir }, enabled }];
+    }),
+  );
+}
+
+/** A file that is reached twice, also through a link, is what its first mention makes it. */
+function firstOfEach(found: Found[]): Found[] {
+  const firsts = new Map<string, Found>();
+  for (const one of found) {
+    const key = canonical(one.info.path);
+    if (!firsts.has(key)) firsts.set(key, one);
+  }
+  return [...firsts.values()];
+}

@@ -1,0 +1,34 @@
+import { basename, dirname, relative, sep } from "node:path";
+import picomatch from "picomatch";
+import { expandHome } from "../base/paths.ts";
+import { resolveFrom } from "./place.ts";
+
+/** `!glob` leaves files out, `+path` puts one back, and `-path` leaves one out whatever else is said. */
+export const isOverride = (entry: string): boolean => /^[!+-]/.test(entry);
+
+export const isGlob = (entry: string): boolean => /[*?]/.test(entry);
+
+export const withSlashes = (path: string): string => path.replaceAll(sep, "/");
+
+/** Whether a file passes a list of patterns. A list with no plain pattern lets through all that it does not leave out. */
+export function isSelected(file: string, patterns: readonly string[], base: string): boolean {
+  return verdictOn(file, patterns, base) ?? patterns.every(isOverride);
+}
+
+/** What the patterns say about a file, or `undefined` if none of them mentions it. */
+export function verdictOn(file: string, patterns: readonly string[], base: string): boolean | undefined {
+  const marked = (mark: string): string[] => patterns.filter((p) => p.startsWith(mark)).map((p) => p.slice(1));
+  // A skill also goes by the name of its folder.
+  const paths = isSkillFile(file) ? [file, dirname(file)] : [file];
+  const names = paths.flatMap((path) => [path, relative(base, path), basename(path)]).map(withSlashes);
+  const isNamed = (written: string): boolean => paths.includes(resolveFrom(base, written));
+  const matches = (glob: string): boolean =>
+    glob !== "" && (isNamed(glob) || names.some((name) => picomatch.isMatch(name, withSlashes(expandHome(glob)))));
+
+  if (marked("-").some(isNamed)) return false;
+  if (marked("+").some(isNamed)) return true;
+  if (marked("!").some(matches)) return false;
+  return patterns.some((pattern) => !isOverride(pattern) && matches(pattern)) || undefined;
+}
+
+export const isSkillFile = (path: string): boolean => basename(path).toLowerCase() === "skill.md";

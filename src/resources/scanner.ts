@@ -1,0 +1,122 @@
+import { join, relative, resolve } from "node:path";
+import picomatch from "picomatch";
+import type { Problem } from "../base/errors.ts";
+import { isJsonObject, type JsonObject, readJsonFile } from "../base/json-file.ts";
+import { descend, type Entry, listFolder, typeOf } from "./folder.ts";
+import { isGlob, isOverride, isSelected, isSkillFile, withSlashes } from "./patterns.ts";
+import { attempt } from "./problems.ts";
+
+export const RESOURCE_KINDS = ["extensions", "skills", "prompts", "themes"] as const;
+export type ResourceKind = (typeof RESOURCE_KINDS)[number];
+export type ByKind<T> = Record<ResourceKind, T>;
+
+export function byKind<T>(make: (kind: ResourceKind) => T): ByKind<T> {
+  return { extensions: make("extensions"), skills: make("skills"), prompts: make("prompts"), themes: make("themes") };
+}
+
+const FILE_NAMES: ByKind<RegExp> = {
+  extensions: /(?<!\.d)\.[jt]s$/,
+  skills: /\.md$/i,
+  prompts: /\.md$/i,
+  themes: /\.json$/i,
+};
+
+/** Knows which files in a folder or a package are resources. What it cannot read joins `problems`. */
+export class Scanner {
+  readonly #problems: Problem[];
+
+  constructor(problems: Problem[]) {
+    this.#problems = problems;
+  }
+
+  /** The resources at a path that somebody named: the file itself, or those in the folder. */
+  named(kind: ResourceKind, path: string): string[] {
+    const type = typeOf(path);
+    if (!type)
+      this.#problems.push({ severity: "warning", message: `is named under ${kind}, but does not exist`, path });
+    return type === "file" ? [path] : this.folder(kind, path);
+  }
+
+  /** `depth` limits the search for templates and themes. Extensions and skills have layouts of their own. */
+  folder(kind: ResourceKind, folder: string, depth = Infinity): string[] {
+    const entries = listFolder(folder, this.#problems);
+    if (kind === "skills") return skillsAmong(entries, (level) => level === 0);
+    if (kind !== "extensions") return filesOf(kind, descend(entries, depth));
+    return (
+      this.#entryPoints(folder) ??
+      entries.flatMap((entry) => (entry.list ? (this.#entryPoints(entry.path) ?? []) : filesOf(kind, [entry])))
+    );
+  }
+
+  /** In `.agents/skills`, loose files at the top belong to other programs, and those further down are skills. */
+  sharedSkills(folder: string): string[] {
+    return skillsAmong(listFolder(folder, this.#problems), (level) => level > 0);
+  }
+
+  /** What a package offers: what its manifest lists, else its conventional folders, else itself as one extension. */
+  package(root: string): ByKind<string[]> {
+    if (typeOf(root) === "folder") {
+      const manifest = this.#manifest(root);
+      if (manifest) return byKind((kind) => this.#declared(kind, root, manifest));
+      if (RESOURCE_KINDS.some((kind) => typeOf(join(root, kind)) === "folder")) {
+        return byKind((kind) => this.folder(kind, join(root, kind)));
+      }
+    }
+    return byKind((kind) => (kind === "extensions" ? this.named(kind, root) : []));
+  }
+
+  /** The files that make a folder one extension. */
+  #entryPoints(folder: string): string[] | undefined {
+    const manifest = this.#manifest(folder);
+    const declared = manifest ? this.#declared("extensions", folder, manifest) : [];
+    return declared.length > 0 ? declared : indexOf(folder);
+  }
+
+  #manifest(root: string): JsonObject | undefined {
+    const path = join(root, "package.json");
+    const manifest = attempt(this.#problems, path, () => readJsonFile(path))?.pi;
+    return isJsonObject(manifest) ? manifest : undefined;
+  }
+
+  #declared(kind: ResourceKind, root: string, manifest: JsonObject): string[] {
+    const entries = [manifest[kind]].flat().filter((entry) => typeof entry === "string");
+    const overrides = entries.filter(isOverride);
+    return entries
+      .filter((entry) => !isOverride(entry))
+      .flatMap((entry) => (isGlob(entry) ? this.#expand(root, entry) : [resolve(root, entry)]))
+      .flatMap((path) => {
+        // A manifest may name its own folder, which must not lead back to the manifest.
+        if (kind !== "extensions" || path !== root) return this.named(kind, path);
+        return indexOf(root) ?? filesOf(kind, listFolder(root, this.#problems));
+      })
+      .filter((file) => isSelected(file, overrides, root));
+  }
+
+  #expand(root: string, pattern: string): string[] {
+    const { base, glob } = picomatch.scan(pattern);
+    const folder = resolve(root, base);
+    const matches = picomatch(glob.replace(/\/$/, ""));
+    return descend(listFolder(folder, this.#problems), glob.includes("**") ? Infinity : glob.split("/").length)
+      .map(({ path }) => path)
+      .filter((path) => matches(withSlashes(relative(folder, path))));
+  }
+}
+
+function indexOf(folder: string): string[] | undefined {
+  const index = [join(folder, "index.ts"), join(folder, "index.js")].find((path) => typeOf(path) === "file");
+  return index ? [index] : undefined;
+}
+
+function filesOf(kind: ResourceKind, entries: Entry[]): string[] {
+  return entries.filter(({ path, list }) => !list && FILE_NAMES[kind].test(path)).map(({ path }) => path);
+}
+
+/** A folder with a SKILL.md is one skill, and the rest of it is that skill's material. */
+function skillsAmong(entries: Entry[], takesLooseFiles: (level: number) => boolean, level = 0): string[] {
+  const declared = entries.find(({ path, list }) => !list && isSkillFile(path));
+  if (declared) return [declared.path];
+  return entries.flatMap((entry) => {
+    if (entry.list) return skillsAmong(entry.list(), takesLooseFiles, level + 1);
+    return takesLooseFiles(level) ? filesOf("skills", [entry]) : [];
+  });
+}
