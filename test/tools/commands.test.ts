@@ -1,0 +1,112 @@
+import { spawnSync } from "node:child_process";
+import { existsSync, statSync } from "node:fs";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { exec } from "../../src/tools/exec.ts";
+import { CommandOutput } from "../../src/tools/shell/command-output.ts";
+import { runUserCommand } from "../../src/tools/shell/user-command.ts";
+import { deny, overflowFileOf, workspace } from "./workspace.ts";
+
+/** A process that has ended stays listed, as a zombie, until its parent collects it. */
+function isRunning(pid: string): boolean {
+  return /^[^Z]/.test(spawnSync("ps", ["-o", "stat=", "-p", pid], { encoding: "utf8" }).stdout.trim());
+}
+
+describe("bash", () => {
+  test("reports a failure as a result", async () => {
+    const result = await workspace().call("bash", { command: "echo oops >&2; exit 3" });
+    expect(result).toMatchObject({
+      text: "oops\n\nThe command exited with code 3.",
+      isError: true,
+      structuredContent: { output: "oops\n", truncated: false, exit_code: 3 },
+    });
+  });
+
+  test("asks about the command with its prefix, before it runs", async () => {
+    const { call, actions, cwd, path } = workspace({}, { shellCommandPrefix: "touch ran" });
+    await expect(call("bash", { command: "true" }, { decide: deny })).rejects.toThrow("Denied.");
+    expect(actions).toEqual([{ kind: "command", command: "touch ran\ntrue", cwd, shell: "bash" }]);
+    expect(existsSync(path("ran"))).toBe(false);
+  });
+
+  test("does not pass another shell off as bash", async () => {
+    const { call, actions } = workspace({}, { shellPath: "/bin/sh" });
+    await call("bash", { command: "true" });
+    expect(actions).toMatchObject([{ shell: "other" }]);
+  });
+
+  test("tells the command about the chat", async () => {
+    const command = "echo $PI_SESSION_ID ${PI_SESSION_FILE-none} $PI_PROVIDER $PI_MODEL $PI_REASONING_LEVEL";
+    expect((await workspace().call("bash", { command })).text).toBe("chat-1 none acme small low\n");
+  });
+
+  test.each(["cat; echo hi", "echo hi | $PAGER"])("%s returns", async (command) => {
+    expect((await workspace().call("bash", { command })).text).toBe("hi\n");
+  });
+
+  test.each(["sleep 600", "while sleep 0.02; do echo >&2; done"])(
+    "returns and leaves %s in the background",
+    async (job) => {
+      const pid = (await workspace().call("bash", { command: `${job} & echo $!` })).text.trim();
+      onTestFinished(() => void process.kill(Number(pid)));
+      expect(isRunning(pid)).toBe(true);
+    },
+  );
+
+  test.each(["", "set -m;", "trap '' TERM;"])("Stop on `%s sleep 600 & wait` leaves no child", async (setup) => {
+    const stop = new AbortController();
+    let pid = "";
+    const onText = (text: string) => {
+      pid ||= text.trim();
+      if (pid) stop.abort();
+    };
+    const running = workspace().call(
+      "bash",
+      { command: `${setup} sleep 600 & echo $!; wait` },
+      { signal: stop.signal, onText },
+    );
+    await expect(running).rejects.toThrow(/^\d+\n.*was stopped/s);
+    await vi.waitUntil(() => !isRunning(pid));
+  });
+
+  test("ends at the time limit", async () => {
+    await expect(workspace().call("bash", { command: "sleep 600", timeout: 0.05 })).rejects.toThrow(
+      /time limit of 0.05/,
+    );
+  });
+
+  test("cuts 20 MB on one line, and keeps all of it in a file", { timeout: 30_000 }, async () => {
+    const { text, details } = await workspace().call("bash", { command: "head -c 20000000 /dev/zero | tr '\\0' x" });
+    expect(text.length).toBeLessThan(52_000);
+    expect(details).toMatchObject({ truncation: { lastLinePartial: true, totalBytes: 20_000_000 } });
+    expect(statSync(overflowFileOf(text)).size).toBe(20_000_000);
+  });
+
+  test("keeps the last lines", async () => {
+    const { text } = await workspace().call("bash", { command: "seq 3000" });
+    expect(text).toMatch(/^1001\n.*\n3000\n\n\[These are the last 2000 of 3000 lines/s);
+    expect(existsSync(overflowFileOf(text))).toBe(true);
+  });
+});
+
+test("output is plain text wherever its pieces are split", () => {
+  const output = new CommandOutput();
+  for (const byte of Buffer.from("\x1b[31mré\x1b[0m\0d\r\n")) output.append(Buffer.of(byte));
+  output.close();
+  expect(output.shown.content).toBe("réd\n");
+});
+
+test("a user's command streams, and stopping it keeps its output", async () => {
+  const stop = new AbortController();
+  const options = { settings: { shellCommandPrefix: "word=hi" }, signal: stop.signal, onChunk: () => stop.abort() };
+  const result = await runUserCommand("echo $word; exec sleep 600", workspace().cwd, options);
+  expect(result).toEqual({ output: "hi\n", exitCode: undefined, cancelled: true, truncated: false });
+});
+
+test.each([
+  ["sh", ["-c", "echo a; echo b >&2; exit 2"], {}, { stdout: "a\n", stderr: "b\n", code: 2, killed: false }],
+  ["sleep", ["600"], { timeout: 20 }, { code: 143, killed: true }],
+  ["yes", [], { maxBuffer: 4 }, { stdout: "y\ny\n", killed: true, truncated: true }],
+  ["./missing", [], {}, { code: 1, killed: false, stderr: "spawn ./missing ENOENT" }],
+])("exec %s", async (command, args, options, expected) => {
+  expect(await exec(command, args, workspace().cwd, options)).toMatchObject(expected);
+});
