@@ -7,6 +7,6 @@ export interface HostModules {
   /** Stand-ins for Node's modules, by name without `node:`. `process` and `console` replace the globals too. */
   readonly builtins: Partial<Record<string, unknown>>;
   readonly exec: ExtensionAPI["exec"];
-  /** Awaited before a file runs, with its text, so that only the packages that it names need to be loaded. */
+  /** Awaited before a file runs, with its transpiled code, so that only what it uses needs to be loaded. */
   prepare(source: string): Promise<void>;
 }

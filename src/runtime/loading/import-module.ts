@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { extname, isAbsolute, join } from "node:path";
 import { createJiti, type Jiti, type ModuleCache, type TransformOptions, type TransformResult } from "jiti";
@@ -9,7 +8,7 @@ import type { HostModules } from "./host-modules.ts";
 
 const SCOPE_MODULE = "pier:scope";
 /** jiti keys its cache by source alone. Change the name whenever `transform` changes what it writes. */
-const CACHE_FOLDER = "transpiled-1";
+const CACHE_FOLDER = "transpiled-2";
 const SCRIPT = /^\.[cm]?[jt]sx?$/;
 
 type Import = (specifier: string, options?: object) => Promise<unknown>;
@@ -50,7 +49,7 @@ export async function importExtensionModule(
   }
 
   /** Every transpiled file hands its body to this function. */
-  function enter(jiti: Jiti, filename: string, async: boolean, body: Body): unknown {
+  function enter(jiti: Jiti, async: boolean, body: Body): unknown {
     const scopedRequire = (specifier: string): unknown =>
       (intercept(jiti, specifier, false) ?? { value: jiti(specifier) as unknown }).value;
     const scopedImport: Import = async (specifier, options) => {
@@ -59,7 +58,7 @@ export async function importExtensionModule(
     };
     const { process: scopedProcess = process, console: scopedConsole = console } = host.builtins;
     const run = body(scopedProcess, scopedConsole, Object.assign(scopedRequire, jiti), scopedImport);
-    return async ? host.prepare(readFileSync(filename, "utf8")).then(run) : run();
+    return async ? host.prepare(String(body)).then(run) : run();
   }
 
   const jiti = createJiti(extension.path, {
@@ -80,7 +79,7 @@ function transform(options: TransformOptions): TransformResult {
   const babel = createRequire(import.meta.url)(join(packageRoot, "dist", "babel.cjs")) as typeof transform;
   const result = babel(options);
   const async = Boolean(options.async);
-  const enter = `return require("${SCOPE_MODULE}").enter(require, __filename, ${async}, `;
+  const enter = `return require("${SCOPE_MODULE}").enter(require, ${async}, `;
   // The inner function lets the file declare a `process` or `require` of its own.
   const body = `(process, console, require, jitiImport) => ${async ? "async " : ""}() => {`;
   return { ...result, code: `${enter}${body}${result.code.replace(/^#!/, "//")}\n});` };
