@@ -33,6 +33,20 @@ export async function updateJsonFile(
   edit: (current: JsonObject) => JsonEdit[] | Promise<JsonEdit[]>,
   options: { mode?: number } = {},
 ): Promise<void> {
+  await withFileLock(path, async () => {
+    const original = await readFile(path, "utf8").catch((error: unknown) => {
+      if (errorCode(error) === "ENOENT") return "";
+      throw error;
+    });
+    const mark = original.startsWith("\uFEFF") ? "\uFEFF" : "";
+    const text = original.slice(mark.length);
+    const edits = await edit(parseObject(path, text));
+    if (edits.length > 0) await writeFileAtomically(path, mark + edits.reduce(applyEdit, text || "{}\n"), options.mode);
+  });
+}
+
+/** Runs `work` while no other process, of Pier or of pi, holds the lock on `path`. The file need not exist. */
+export async function withFileLock<T>(path: string, work: () => Promise<T>): Promise<T> {
   await mkdir(dirname(path), { recursive: true });
   const { default: lockfile } = await import("proper-lockfile");
   const release = await lockfile.lock(path, {
@@ -43,14 +57,7 @@ export async function updateJsonFile(
     onCompromised: () => undefined,
   });
   try {
-    const original = await readFile(path, "utf8").catch((error: unknown) => {
-      if (errorCode(error) === "ENOENT") return "";
-      throw error;
-    });
-    const mark = original.startsWith("\uFEFF") ? "\uFEFF" : "";
-    const text = original.slice(mark.length);
-    const edits = await edit(parseObject(path, text));
-    if (edits.length > 0) await writeFileAtomically(path, mark + edits.reduce(applyEdit, text || "{}\n"), options.mode);
+    return await work();
   } finally {
     await release();
   }
