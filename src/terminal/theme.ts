@@ -19,11 +19,11 @@ type Values = Readonly<Record<string, ColorValue | undefined>>;
 export interface ScreenColors {
   foreground: string;
   background: string;
-  palette: Record<number, string>;
+  palette: string[];
 }
 
 /** A window has one colour theme, so all of its chats share this. It is a guess until a page has reported. */
-let screen: ScreenColors = { foreground: "#cccccc", background: "#181818", palette: {} };
+let screen: ScreenColors = { foreground: "#cccccc", background: "#181818", palette: [] };
 
 export function setScreenColors(colors: ScreenColors): void {
   screen = colors;
