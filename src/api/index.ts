@@ -21,3 +21,5 @@ export type CustomMessage = Extract<AgentMessage, { role: "custom" }>;
 export type BashExecutionMessage = Extract<AgentMessage, { role: "bashExecution" }>;
 export type UsageEntry = Extract<Pi.SessionEntry, { type: "usage" }>;
 export type LabelEntry = Extract<Pi.SessionEntry, { type: "label" }>;
+type NewSessionWishes = NonNullable<Parameters<Pi.ExtensionCommandContext["newSession"]>[0]>;
+export type ReplacedSessionContext = Parameters<NonNullable<NewSessionWishes["withSession"]>>[0];

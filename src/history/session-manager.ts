@@ -62,6 +62,13 @@ export class SessionManager implements Omit<Api.Public<Api.SessionManager>, "_pe
     return history;
   }
 
+  /** Opens a chat in its own folder, or in `fallbackCwd` if that folder is gone. */
+  static resume(path: string, fallbackCwd: string, sessionDir?: string): SessionManager {
+    const history = SessionManager.open(path, sessionDir);
+    if (!history.#header.cwd || !existsSync(history.#cwd)) history.#cwd = resolve(fallbackCwd);
+    return history;
+  }
+
   static continueRecent(cwd: string, sessionDir?: string): SessionManager {
     for (const { path } of chatFiles(sessionDir ?? sessionDirFor(cwd))) {
       const history = SessionManager.open(path, sessionDir, cwd);

@@ -1,0 +1,26 @@
+import type { ExtensionFactory } from "@earendil-works/pi-coding-agent";
+
+export type Surface = "editor" | "command line";
+
+interface Entry {
+  /** It is known as `builtin:<name>`, in settings too. */
+  name: string;
+  /** Where it runs unless the user switches it off. Elsewhere they can switch it on. */
+  onByDefault: readonly Surface[];
+  /** It imports `vscode`. */
+  editorOnly?: boolean;
+  load: () => Promise<{ default: ExtensionFactory }>;
+}
+
+/** The extensions that ship with Pier. They load after the user's, in this order. */
+const BUNDLED: readonly Entry[] = [];
+
+export function bundledExtensions(
+  surface: Surface,
+): { name: string; enabledByDefault: boolean; importFactory: () => Promise<ExtensionFactory> }[] {
+  return BUNDLED.filter(({ editorOnly }) => surface === "editor" || !editorOnly).map(({ name, onByDefault, load }) => ({
+    name,
+    enabledByDefault: onByDefault.includes(surface),
+    importFactory: async () => (await load()).default,
+  }));
+}

@@ -1,0 +1,156 @@
+/** A mistake on the command line. */
+export class UsageError extends Error {}
+
+interface Flag {
+  short?: string;
+  /** The name of its value in the help. A flag without one is a switch. */
+  value?: string;
+  help: string;
+}
+
+const FLAGS = {
+  print: { short: "p", help: "Run the prompts and print the last reply (the default)" },
+  mode: { value: "text|json", help: "With json, print every event as a line of JSON" },
+
+  "auto-approve": { help: "Let every tool call run. Without it, a call that would ask is denied" },
+  allow: { value: "RULE", help: 'Let commands that match run, as in --allow "npm test". Repeatable' },
+  approve: { short: "a", help: "Trust this project's extensions and settings" },
+  "no-approve": { short: "na", help: "Load nothing of this project's that needs trust" },
+
+  model: { value: "PATTERN", help: "The model, as provider/id or a part of its name" },
+  provider: { value: "NAME", help: "The provider to look for the model in" },
+  "api-key": { value: "KEY", help: "A key for the model's provider. It is not stored" },
+  thinking: { value: "LEVEL", help: "off, minimal, low, medium, high, xhigh or max" },
+  models: { value: "LIST", help: "The models that extensions may choose among" },
+  "list-models": { help: "List the models that are ready to use" },
+
+  continue: { short: "c", help: "Go on with this folder's latest chat" },
+  session: { value: "FILE|ID", help: "Go on with that chat, or begin one in that file" },
+  "session-id": { value: "ID", help: "Go on with the chat of that id, or begin one with it" },
+  fork: { value: "FILE|ID", help: "Go on in a copy of that chat" },
+  "session-dir": { value: "FOLDER", help: "Keep chats there" },
+  "no-session": { help: "Keep no history" },
+  name: { short: "n", value: "NAME", help: "Name the chat" },
+
+  tools: { short: "t", value: "LIST", help: "Only these tools, or +name and -name to change the default" },
+  "exclude-tools": { short: "xt", value: "LIST", help: "Not these tools" },
+  "no-builtin-tools": { short: "nbt", help: "Only the tools of extensions" },
+  "no-tools": { short: "nt", help: "No tools" },
+
+  extension: { short: "e", value: "PATH", help: "Load this extension too. Repeatable" },
+  "no-extensions": { short: "ne", help: "Load no extension but those of -e" },
+  "no-mcp": { help: "Connect to no MCP server" },
+  skill: { value: "PATH", help: "Load this skill too. Repeatable" },
+  "no-skills": { short: "ns", help: "Load no skill but those of --skill" },
+  "prompt-template": { value: "PATH", help: "Load this template too. Repeatable" },
+  "no-prompt-templates": { short: "np", help: "Load no template but those of --prompt-template" },
+  "no-themes": { help: "Load no theme" },
+  "no-context-files": { short: "nc", help: "Leave out AGENTS.md and CLAUDE.md" },
+  "system-prompt": { value: "TEXT|FILE", help: "Replace the system prompt" },
+  "append-system-prompt": { value: "TEXT|FILE", help: "Add to the system prompt. Repeatable" },
+  "agent-dir": { value: "FOLDER", help: "Use this in place of ~/.pi/agent" },
+  offline: { help: "Install and refresh nothing at the start" },
+
+  help: { short: "h", help: "Show this" },
+  version: { short: "v", help: "Show the version" },
+} satisfies Record<string, Flag>;
+
+type FlagName = keyof typeof FLAGS;
+type Registered = ReadonlyMap<string, { type: "boolean" | "string" }>;
+
+const ENTRIES = Object.entries(FLAGS) as [FlagName, Flag][];
+
+/**
+ * pi's command line, which no general parser reads: its short flags have several letters, and whether an extension's
+ * flag takes a value is known only once the extensions have loaded.
+ */
+export class Arguments {
+  readonly #values = new Map<FlagName, string[]>();
+  /** Prompts and extensions' flags, in order. */
+  readonly #rest: string[] = [];
+  readonly #afterDashes: string[] = [];
+
+  constructor(argv: readonly string[]) {
+    const words = [...argv];
+    for (let word = words.shift(); word !== undefined; word = words.shift()) {
+      const { name: given, value: attached } = splitFlag(word);
+      const [name, flag] = ENTRIES.find(([long, { short }]) => given === long || (short && word === `-${short}`)) ?? [];
+      if (word === "--") this.#afterDashes.push(...words.splice(0));
+      else if (name && flag) {
+        const value = flag.value ? (attached ?? words.shift()) : "";
+        if (value === undefined) throw new UsageError(`--${name} needs a value: ${flag.value}.`);
+        if (!flag.value && attached !== undefined) throw new UsageError(`--${name} takes no value.`);
+        this.#values.set(name, [...this.all(name), value]);
+      } else if (/^-\w+$/.test(word)) throw new UsageError(`There is no option ${word}.`);
+      else this.#rest.push(word);
+    }
+  }
+
+  has(name: FlagName): boolean {
+    return this.#values.has(name);
+  }
+
+  get(name: FlagName): string | undefined {
+    return this.all(name).at(-1);
+  }
+
+  all(name: FlagName): string[] {
+    return this.#values.get(name) ?? [];
+  }
+
+  /** A value with commas in it. */
+  list(name: FlagName): string[] | undefined {
+    return this.get(name)
+      ?.split(",")
+      .map((item) => item.trim())
+      .filter(Boolean);
+  }
+
+  oneOf<Value extends string>(name: FlagName, allowed: readonly Value[]): Value | undefined {
+    const given = this.get(name);
+    const value = allowed.find((candidate) => candidate === given);
+    if (given !== undefined && !value)
+      throw new UsageError(`--${name} must be one of ${allowed.join(", ")}, not "${given}".`);
+    return value;
+  }
+
+  /** Parts what is left into prompts and the flags that extensions registered. */
+  remainder(registered: Registered): { prompts: string[]; flags: Map<string, boolean | string>; unknown: string[] } {
+    const result = { prompts: [] as string[], flags: new Map<string, boolean | string>(), unknown: [] as string[] };
+    const words = [...this.#rest];
+    for (let word = words.shift(); word !== undefined; word = words.shift()) {
+      const { name, value } = splitFlag(word);
+      const type = name === undefined ? undefined : registered.get(name)?.type;
+      if (name === undefined) result.prompts.push(word);
+      else if (type === undefined) result.unknown.push(`--${name}`);
+      else if (type === "boolean") result.flags.set(name, value !== "false");
+      else if (value !== undefined || words.length > 0) result.flags.set(name, value ?? words.shift() ?? "");
+      else throw new UsageError(`--${name} needs a value.`);
+    }
+    result.prompts.push(...this.#afterDashes);
+    return result;
+  }
+}
+
+function splitFlag(word: string): { name?: string; value?: string } {
+  const [, name, value] = /^--(\w[\w:.-]*)(?:=(.*))?$/s.exec(word) ?? [];
+  return { name, value };
+}
+
+export function helpText(): string {
+  const rows = ENTRIES.map(([name, { short, value, help }]) => {
+    return `  ${`${short ? `-${short}, ` : ""}--${name} ${value ?? ""}`.padEnd(34)}${help}`;
+  });
+  return [
+    "Pier's agent, without the editor.",
+    "",
+    "Usage: pier [options] [@file ...] [prompt ...]",
+    "       pier install|remove|update|list [source] [-l]",
+    "",
+    "Prompts run one after another. Files and standard input go with the first.",
+    "",
+    ...rows,
+    "",
+    "Extensions can add flags of their own.",
+  ].join("\n");
+}

@@ -1,0 +1,37 @@
+import { join, resolve } from "node:path";
+import { packageRoot } from "../base/assets.ts";
+import { errorMessage } from "../base/errors.ts";
+import { readJsonFile } from "../base/json-file.ts";
+import { Arguments, helpText, UsageError } from "./arguments.ts";
+import { run } from "./run.ts";
+
+async function main(argv: string[]): Promise<number> {
+  const args = new Arguments(argv);
+  if (args.has("help")) return print(helpText());
+  if (args.has("version")) return print(String(readJsonFile(join(packageRoot, "package.json")).version));
+  // Through the environment, so that extensions and the programs that they start see the same.
+  const agentDir = args.get("agent-dir");
+  if (agentDir !== undefined) process.env.PI_CODING_AGENT_DIR = resolve(agentDir);
+  if (args.has("offline")) process.env.PI_OFFLINE = "1";
+  return await run(args);
+}
+
+function print(text: string): number {
+  process.stdout.write(`${text}\n`);
+  return 0;
+}
+
+function fail(error: unknown): number {
+  const hint = error instanceof UsageError ? " See pier --help." : "";
+  process.stderr.write(`${errorMessage(error)}${hint}\n`);
+  return error instanceof UsageError ? 2 : 1;
+}
+
+// A reader that has seen enough, such as `head`, is no reason to lose the rest of the run.
+process.stdout.on("error", () => undefined);
+const status = await main(process.argv.slice(2)).catch(fail);
+// An extension may have left a timer or a watcher behind, which would keep the process alive.
+await Promise.all(
+  [process.stdout, process.stderr].map((stream) => new Promise((flushed) => stream.write("", flushed))),
+);
+process.exit(status);

@@ -1,0 +1,49 @@
+import { type AssistantMessage, contentText } from "@earendil-works/pi-ai";
+import type { AgentSessionEvent } from "../api/index.ts";
+import type { AgentSession } from "../session/agent-session.ts";
+
+/** What the command line prints of its sessions: the last reply, or every event. */
+export class Output {
+  readonly #mode: "text" | "json";
+  #started = false;
+  #lastReply: AssistantMessage | undefined;
+
+  constructor(mode: "text" | "json") {
+    this.#mode = mode;
+  }
+
+  follow(session: AgentSession): void {
+    if (this.#mode === "json" && !this.#started) printJson(session.history.getHeader());
+    this.#started = true;
+    this.#lastReply = undefined;
+    session.subscribe((event) => {
+      if (event.type === "message_end" && event.message.role === "assistant") this.#lastReply = event.message;
+      if (this.#mode === "json") printJson(toRecord(event));
+    });
+  }
+
+  /** Throws if the last reply failed. */
+  finish(): void {
+    const reply = this.#lastReply;
+    if (reply?.stopReason === "error" || reply?.stopReason === "aborted") {
+      throw new Error(reply.errorMessage ?? "The request was stopped.");
+    }
+    const text = reply && contentText(reply.content);
+    if (this.#mode === "text" && text) process.stdout.write(`${text}\n`);
+  }
+}
+
+const printJson = (record: unknown): void => void process.stdout.write(`${JSON.stringify(record)}\n`);
+
+/** Updates carry their delta alone, so that the stream grows in step with the reply. */
+function toRecord(event: AgentSessionEvent): unknown {
+  if (event.type !== "message_update" || event.message.role !== "assistant") return event;
+  const update = event.assistantMessageEvent;
+  const call = update.type === "toolcall_start" ? update.partial.content[update.contentIndex] : undefined;
+  const names = call?.type === "toolCall" && { id: call.id, toolName: call.name };
+  return {
+    type: event.type,
+    usage: event.message.usage,
+    assistantMessageEvent: { ...update, partial: undefined, ...names },
+  };
+}

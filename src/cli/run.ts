@@ -1,0 +1,85 @@
+import { constants } from "node:os";
+import { formatProblem } from "../base/errors.ts";
+import { getAgentDir } from "../base/paths.ts";
+import { formatExtensionError } from "../runtime/extension-error.ts";
+import type { AgentSession } from "../session/agent-session.ts";
+import type { UserInput } from "../session/prompt/message-queue.ts";
+import { SessionOwner } from "../session/session-owner.ts";
+import { type Arguments, UsageError } from "./arguments.ts";
+import { chooseHistory } from "./choose-history.ts";
+import { commandLineHost, printNotice } from "./host.ts";
+import { Output } from "./output.ts";
+import { gatherPrompts } from "./prompts.ts";
+import { sessionOptions } from "./session-options.ts";
+
+/** Sends the prompts in turn, and prints what comes of them. Gives the exit status, or throws. */
+export async function run(args: Arguments): Promise<number> {
+  const mode = args.oneOf("mode", ["text", "json"]) ?? "text";
+  const agentDir = getAgentDir();
+  const history = chooseHistory(args, process.cwd(), agentDir);
+  const output = new Output(mode);
+  /** Set once the run is to end early. */
+  let ending: { status: number } | undefined;
+  const end = (status: number): void => {
+    ending ??= { status };
+    void owner.session?.abort();
+  };
+  const surroundings = {
+    cwd: history.getCwd(),
+    agentDir,
+    mode,
+    session: () => owner.session,
+    requestShutdown: () => end(0),
+  };
+  const owner: SessionOwner = new SessionOwner(commandLineHost(args, surroundings), sessionOptions(args));
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const)
+    process.once(signal, () => end(128 + constants.signals[signal]));
+
+  /** An extension that did not load may have been a guard, so nothing runs without it. */
+  const check = (session: AgentSession): void => {
+    for (const { error } of session.loadFailures) printNotice(formatExtensionError(error));
+    if (session.loadFailures.length > 0) ending ??= { status: 1 };
+    if (ending) void owner.dispose();
+    else output.follow(session);
+  };
+  owner.onDidChangeSession(check);
+
+  try {
+    let prompts: UserInput[] = [];
+    const first = await owner.start(history, async (session) => {
+      if (ending || args.has("list-models")) return;
+      prompts = await readPrompts(args, session);
+      const name = args.get("name");
+      if (name !== undefined) session.setName(name);
+    });
+    for (const problem of first.problems) printNotice(formatProblem(problem));
+    if (args.has("list-models")) await listModels(first);
+    for (const { text, images } of prompts) {
+      if (!ending) await (await settled(owner)).prompt(text, { images });
+    }
+    if (!ending) await settled(owner);
+    if (!ending?.status) output.finish();
+    return ending?.status ?? 0;
+  } finally {
+    await owner.dispose();
+  }
+}
+
+async function readPrompts(args: Arguments, { runner }: AgentSession): Promise<UserInput[]> {
+  const { prompts, unknown } = args.remainder(
+    new Map([...runner.registry.flags()].map(([name, { value }]) => [name, value])),
+  );
+  if (unknown.length > 0) throw new UsageError(`There is no option ${unknown.join(" or ")}.`);
+  return await gatherPrompts(prompts);
+}
+
+/** The session, once whatever extensions began in it has ended. */
+async function settled(owner: SessionOwner): Promise<AgentSession> {
+  const session = await owner.ready();
+  await session.activity.settled();
+  return (await owner.ready()) === session ? session : await settled(owner);
+}
+
+async function listModels({ models }: AgentSession): Promise<void> {
+  for (const { provider, id } of await models.getAvailable()) process.stdout.write(`${provider}/${id}\n`);
+}

@@ -1,0 +1,30 @@
+import type { ProjectTrustEventResult, Settings } from "../api/index.ts";
+import { errorMessage } from "../base/errors.ts";
+import { savedTrust, saveTrust } from "../resources/trust-store.ts";
+import type { SessionHost } from "./host.ts";
+
+/** Decides whether a project's own code and settings may load. The first to answer has the say. */
+export async function decideTrust(
+  host: SessionHost,
+  cwd: string,
+  userSettings: Settings,
+  askExtensions: () => Promise<ProjectTrustEventResult | undefined>,
+): Promise<boolean> {
+  const { trust, agentDir } = host;
+  if (trust.override !== undefined) return trust.override;
+
+  const answer = await askExtensions();
+  const trusted = answer?.trusted === "yes";
+  try {
+    if (answer?.remember) await saveTrust(agentDir, cwd, trusted);
+    const decided = answer ? trusted : savedTrust(agentDir, cwd);
+    if (decided !== undefined) return decided;
+  } catch (error) {
+    // A broken file may be hiding a "no".
+    host.onProblem({ severity: "error", message: errorMessage(error) });
+    return trusted;
+  }
+
+  const { defaultProjectTrust = "ask" } = userSettings;
+  return defaultProjectTrust === "ask" ? await trust.fallback(cwd) : defaultProjectTrust === "always";
+}

@@ -1,0 +1,100 @@
+import { join } from "node:path";
+import type { Problem } from "../base/errors.ts";
+import { ModelRuntime } from "../models/model-runtime.ts";
+import { discover, type Discovery, hasProjectResources } from "../resources/discovery.ts";
+import type { Place } from "../resources/place.ts";
+import { loadResources, type Resources } from "../resources/resources.ts";
+import { type LoadedSettings, loadSettings } from "../resources/settings.ts";
+import { createExtensionRuntime } from "../runtime/extension-runtime.ts";
+import { BUNDLED_PREFIX } from "../runtime/extension.ts";
+import {
+  type ExtensionSource,
+  type LoaderOptions,
+  loadExtensions,
+  type LoadResult,
+} from "../runtime/loading/loader.ts";
+import { emitProjectTrustEvent } from "../runtime/runner.ts";
+import type { ExtensionUIHost } from "../runtime/ui-host.ts";
+import type { SessionHost, SessionOptions } from "./host.ts";
+import { decideTrust } from "./project-trust.ts";
+
+interface LoadedExtensions {
+  place: Place;
+  /** Whether the project had anything to load, so that trust in it had to be decided. */
+  neededTrust: boolean;
+  settings: LoadedSettings;
+  discovery: Discovery;
+  loaded: LoadResult;
+}
+
+/** All that is read from disk before a session can exist. */
+export interface SessionSetup extends LoadedExtensions {
+  ui: ExtensionUIHost;
+  models: ModelRuntime;
+  resources: Resources;
+  problems: Problem[];
+}
+
+/** `decided` is an earlier answer about this project's trust, which is then not asked again. */
+export async function loadSetup(
+  host: SessionHost,
+  options: SessionOptions,
+  cwd: string,
+  decided?: boolean,
+): Promise<SessionSetup> {
+  const ui = host.createUI();
+  const found = await discoverAndLoadExtensions(host, options, { cwd, ui, decided });
+  const { place, settings, discovery } = found;
+  const models = await ModelRuntime.create({ agentDir: host.agentDir, secrets: host.secrets, deferCatalog: true });
+  // Extensions look models up without waiting, so for them the catalogue must be there.
+  if (found.loaded.extensions.some(({ isBundled }) => !isBundled)) await models.loadCatalog();
+  const resources = await loadResources(place, discovery, options.resources ?? {});
+  return { ...found, ui, models, resources, problems: [...settings.problems, ...discovery.problems] };
+}
+
+/** Loads the user's own extensions first if they must be asked about trust. No project code runs before the answer. */
+export async function discoverAndLoadExtensions(
+  host: SessionHost,
+  options: SessionOptions,
+  { cwd, ui, decided }: { cwd: string; ui: ExtensionUIHost; decided?: boolean },
+): Promise<LoadedExtensions> {
+  const runtime = createExtensionRuntime();
+  runtime.calls.onError((error) => host.onExtensionError(error));
+  const loader: LoaderOptions = {
+    cacheDir: join(host.agentDir, "cache", "pier"),
+    hostModules: (extension) => host.hostModules(cwd, extension),
+    onLoading: (extension) => host.onLoading?.(extension),
+  };
+  const restricted = host.trust.isRestricted();
+  const neededTrust = hasProjectResources(cwd);
+  const placeWith = (trusted: boolean): Place => ({ cwd, agentDir: host.agentDir, trusted, restricted });
+
+  let own: LoadResult | undefined;
+  const decide = (): Promise<boolean> => {
+    const settings = loadSettings(placeWith(false));
+    return decideTrust(host, cwd, settings.user, async () => {
+      const { extensions } = await discover(placeWith(false), settings, options.resources ?? {});
+      own = await loadExtensions(
+        extensions.map((sourceInfo) => ({ sourceInfo })),
+        runtime,
+        loader,
+      );
+      return await emitProjectTrustEvent(own, cwd, ui, host.tracer);
+    });
+  };
+  const place = placeWith(!restricted && (neededTrust ? (decided ?? (await decide())) : (host.trust.override ?? true)));
+
+  const settings = loadSettings(place);
+  const discovery = await discover(place, settings, options.resources ?? {});
+  const sources = [...discovery.extensions.map((sourceInfo) => ({ sourceInfo })), ...bundledSources(host, discovery)];
+  return { place, neededTrust, settings, discovery, loaded: await loadExtensions(sources, runtime, loader, own) };
+}
+
+function bundledSources(host: SessionHost, discovery: Discovery): ExtensionSource[] {
+  return host.bundledExtensions
+    .filter(({ name, enabledByDefault }) => discovery.isBundledEnabled(name, enabledByDefault))
+    .map(({ name, importFactory }) => ({
+      sourceInfo: { path: BUNDLED_PREFIX + name, source: "builtin", scope: "temporary", origin: "top-level" },
+      importFactory,
+    }));
+}
