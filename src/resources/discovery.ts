@@ -1,9 +1,11 @@
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import type { SourceInfo } from "../api/index.ts";
 import type { Problem } from "../base/errors.ts";
 import { typeOf } from "./folder.ts";
-import { type DeclaredPackage, declaredPackages, packagesInEffect } from "./packages/declared.ts";
-import { isGlob, isOverride, isSelected, verdictOn } from "./patterns.ts";
+import { contentsOf, type Found, offeredBy } from "./packages/contents.ts";
+import { declaredPackages, packagesInEffect } from "./packages/declared.ts";
+import { Provisioner } from "./packages/provision.ts";
+import { isGlob, isOverride, isSelected } from "./patterns.ts";
 import { canonical, type Place, resolveFrom, type Scope, scopeDir, scopesOf, sharedSkillDirs } from "./place.ts";
 import { type ByKind, byKind, type ResourceKind, Scanner } from "./scanner.ts";
 import type { LoadedSettings } from "./settings.ts";
@@ -35,16 +37,10 @@ export interface Discovery extends ByKind<SourceInfo[]> {
   problems: Problem[];
 }
 
-interface Found {
-  info: SourceInfo;
-  enabled: boolean;
-}
-
 interface Search {
   place: Place;
   settings: LoadedSettings;
   scanner: Scanner;
-  problems: Problem[];
 }
 
 export async function discover(
@@ -53,7 +49,7 @@ export async function discover(
   options: ResourceOptions = {},
 ): Promise<Discovery> {
   const problems: Problem[] = [];
-  const search: Search = { place, settings, scanner: new Scanner(problems), problems };
+  const search: Search = { place, settings, scanner: new Scanner(problems) };
   const { extensionPaths = [], skillPaths = [], promptPaths = [], themePaths = [] } = options;
   const given = { extensions: [], skills: skillPaths, prompts: promptPaths, themes: themePaths };
   const skipped = {
@@ -63,9 +59,13 @@ export async function discover(
     themes: options.noThemes,
   };
 
-  const tried = extensionPaths.filter((path) => !path.startsWith(BUILTIN)).map((path) => fromTrial(search, path));
-  const installed = packagesInEffect(declaredPackages(place, settings, problems));
-  const packaged = installed.map((declared) => fromPackage(search, declared));
+  const provisioner = new Provisioner(settings.merged, problems);
+  const named = extensionPaths.filter((path) => !path.startsWith(BUILTIN));
+  const tried = await Promise.all(named.map((written) => fromTrial(search, provisioner, written)));
+  const wanted = Object.values(skipped).every(Boolean)
+    ? []
+    : packagesInEffect(declaredPackages(place, settings, problems));
+  const packaged = (await provisioner.available(wanted)).map((declared) => contentsOf(search.scanner, declared));
   const found = byKind((kind) => {
     const configured = (): Found[] => [
       ...scopesOf(place).flatMap((scope) => [
@@ -97,9 +97,13 @@ function temporary(path: string): Found {
 }
 
 /** An extension or package named for this chat alone. If it is not there, the loader gets to say so: it may be a guard. */
-function fromTrial({ place, scanner }: Search, written: string): ByKind<Found[]> {
-  const root = resolveFrom(place.cwd, written);
-  const contents = typeOf(root) ? scanner.package(root) : byKind(() => []);
+async function fromTrial(
+  { place, scanner }: Search,
+  provisioner: Provisioner,
+  written: string,
+): Promise<ByKind<Found[]>> {
+  const { root, isLocal } = (await provisioner.trial(place, written)) ?? { root: written, isLocal: true };
+  const contents = typeOf(root) ? offeredBy(scanner, root, isLocal) : byKind<string[]>(() => []);
   if (Object.values(contents).every((files) => files.length === 0)) contents.extensions = [root];
   return byKind((kind) => contents[kind].map(temporary));
 }
@@ -131,23 +135,6 @@ function fromFolders({ place, settings, scanner }: Search, kind: ResourceKind, s
     ...under(own, scanner.folder(kind, join(own, kind), 1)),
     ...shared.flatMap((folder) => under(folder, scanner.sharedSkills(join(folder, kind)))),
   ];
-}
-
-function fromPackage({ scanner }: Search, { entry, scope, root }: DeclaredPackage): ByKind<Found[]> {
-  const baseDir = typeOf(root) === "file" ? dirname(root) : root;
-  const contents = scanner.package(root);
-  return byKind((kind) =>
-    contents[kind].flatMap((path): Found[] => {
-      const filter = entry[kind];
-      const enabled =
-        entry.autoload === false
-          ? verdictOn(path, filter ?? [], baseDir)
-          : filter?.length !== 0 && isSelected(path, filter ?? [], baseDir);
-      return enabled === undefined
-        ? []
-        : [{ info: { path, source: entry.source, scope, origin: "package", baseDir }, enabled }];
-    }),
-  );
 }
 
 /** A file that is reached twice, also through a link, is what its first mention makes it. */

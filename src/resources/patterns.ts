@@ -18,10 +18,10 @@ export function isSelected(file: string, patterns: readonly string[], base: stri
 /** What the patterns say about a file, or `undefined` if none of them mentions it. */
 export function verdictOn(file: string, patterns: readonly string[], base: string): boolean | undefined {
   const marked = (mark: string): string[] => patterns.filter((p) => p.startsWith(mark)).map((p) => p.slice(1));
-  // A skill also goes by the name of its folder.
-  const paths = isSkillFile(file) ? [file, dirname(file)] : [file];
-  const names = paths.flatMap((path) => [path, relative(base, path), basename(path)]).map(withSlashes);
-  const isNamed = (written: string): boolean => paths.includes(resolveFrom(base, written));
+  const names = pathsOf(file)
+    .flatMap((path) => [path, relative(base, path), basename(path)])
+    .map(withSlashes);
+  const isNamed = (written: string): boolean => namesFile(written, file, base);
   const matches = (glob: string): boolean =>
     glob !== "" && (isNamed(glob) || names.some((name) => picomatch.isMatch(name, withSlashes(expandHome(glob)))));
 
@@ -30,5 +30,12 @@ export function verdictOn(file: string, patterns: readonly string[], base: strin
   if (marked("!").some(matches)) return false;
   return patterns.some((pattern) => !isOverride(pattern) && matches(pattern)) || undefined;
 }
+
+export function namesFile(written: string, file: string, base: string): boolean {
+  return pathsOf(file).includes(resolveFrom(base, written));
+}
+
+/** A skill also goes by its folder. */
+const pathsOf = (file: string): string[] => (isSkillFile(file) ? [file, dirname(file)] : [file]);
 
 export const isSkillFile = (path: string): boolean => basename(path).toLowerCase() === "skill.md";

@@ -53,16 +53,12 @@ export class Scanner {
     return skillsAmong(listFolder(folder, this.#problems), (level) => level > 0);
   }
 
-  /** What a package offers: what its manifest lists, else its conventional folders, else itself as one extension. */
-  package(root: string): ByKind<string[]> {
-    if (typeOf(root) === "folder") {
-      const manifest = this.#manifest(root);
-      if (manifest) return byKind((kind) => this.#declared(kind, root, manifest));
-      if (RESOURCE_KINDS.some((kind) => typeOf(join(root, kind)) === "folder")) {
-        return byKind((kind) => this.folder(kind, join(root, kind)));
-      }
-    }
-    return byKind((kind) => (kind === "extensions" ? this.named(kind, root) : []));
+  /** What a package's manifest lists, or else what its conventional folders hold. With neither, it is no package. */
+  package(root: string): ByKind<string[]> | undefined {
+    const manifest = this.#manifest(root);
+    if (manifest) return byKind((kind) => this.#declared(kind, root, manifest));
+    const isConventional = RESOURCE_KINDS.some((kind) => typeOf(join(root, kind)) === "folder");
+    return isConventional ? byKind((kind) => this.folder(kind, join(root, kind))) : undefined;
   }
 
   /** The files that make a folder one extension. */

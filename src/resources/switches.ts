@@ -3,8 +3,9 @@ import picomatch from "picomatch";
 import type { Settings, SourceInfo } from "../api/index.ts";
 import { isJsonObject, type JsonEdit, type JsonObject } from "../base/json-file.ts";
 import { isInside } from "../base/paths.ts";
-import { withSlashes } from "./patterns.ts";
-import { type Place, resolveFrom, scopeDir } from "./place.ts";
+import { namesFile, withSlashes } from "./patterns.ts";
+import { type Place, scopeDir } from "./place.ts";
+import type { ResourceKind } from "./scanner.ts";
 import { editSettings, loadSettings } from "./settings.ts";
 import type { KeyPath } from "./settings-shape.ts";
 
@@ -20,30 +21,38 @@ export function bundledSwitch({ extensions = [] }: Settings, name: string): bool
 }
 
 /** Saves an extension's switch in the settings that decide about it. It takes effect on the next load. */
-export async function setExtensionEnabled(place: Place, info: SourceInfo, enabled: boolean): Promise<void> {
-  const mark = enabled ? "+" : "-";
-  if (info.path.startsWith(BUILTIN)) {
-    const inProject = bundledSwitch(loadSettings(place).project, info.path.slice(BUILTIN.length)) !== undefined;
-    return editSettings(place, inProject ? "project" : "user", ({ extensions }) =>
-      putSwitch(["extensions"], extensions, mark + info.path, (written) => written === info.path),
-    );
-  }
+export function setExtensionEnabled(place: Place, info: SourceInfo, enabled: boolean): Promise<void> {
+  if (!info.path.startsWith(BUILTIN)) return setResourceEnabled(place, "extensions", info, enabled);
+  const inProject = bundledSwitch(loadSettings(place).project, info.path.slice(BUILTIN.length)) !== undefined;
+  return editSettings(place, inProject ? "project" : "user", ({ extensions }) =>
+    putSwitch(["extensions"], extensions, switchFor(info.path, enabled), (written) => written === info.path),
+  );
+}
+
+export async function setResourceEnabled(
+  place: Place,
+  kind: ResourceKind,
+  info: SourceInfo,
+  enabled: boolean,
+): Promise<void> {
   if (info.scope === "temporary")
     throw new Error(`${info.path} was named for this chat alone, so no setting holds it.`);
-
   const base = info.baseDir ?? scopeDir(place, info.scope);
   const name = withSlashes(isInside(base, info.path) ? relative(base, info.path) : info.path);
-  const isSame = (written: string): boolean => resolveFrom(base, written) === info.path;
+  const value = switchFor(name, enabled);
+  const isSame = (written: string): boolean => namesFile(written, info.path, base);
   await editSettings(place, info.scope, (current) => {
-    if (info.origin !== "package") return putSwitch(["extensions"], current.extensions, mark + name, isSame);
+    if (info.origin !== "package") return putSwitch([kind], current[kind], value, isSame);
     const [path, entry] = findPackage(current, info.source);
-    if (!isJsonObject(entry)) return [{ path, value: { source: entry, extensions: [mark + name] } }];
+    if (!isJsonObject(entry)) return [{ path, value: { source: entry, [kind]: [value] } }];
+    const filter = entry[kind];
     // An empty filter loads nothing, but one with only a switch in it would load all the rest.
-    const loadsNothing = Array.isArray(entry.extensions) && entry.extensions.length === 0;
-    if (loadsNothing) return enabled ? [{ path: [...path, "extensions"], value: [name] }] : [];
-    return putSwitch([...path, "extensions"], entry.extensions, mark + name, isSame);
+    if (Array.isArray(filter) && filter.length === 0) return enabled ? [{ path: [...path, kind], value: [name] }] : [];
+    return putSwitch([...path, kind], filter, value, isSame);
   });
 }
+
+const switchFor = (name: string, enabled: boolean): string => (enabled ? "+" : "-") + name;
 
 function findPackage({ packages }: JsonObject, source: string): [KeyPath, unknown] {
   const entries: unknown[] = Array.isArray(packages) ? packages : [];

@@ -1,9 +1,12 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import type { Settings } from "../../api/index.ts";
 import type { Problem } from "../../base/errors.ts";
+import { readJsonFile } from "../../base/json-file.ts";
 import { type Place, type Scope, scopeDir, scopesOf } from "../place.ts";
 import { attempt } from "../problems.ts";
 import { type LoadedSettings, settingsPath } from "../settings.ts";
-import { packageRoot, type PackageSource, parseSource } from "./source.ts";
+import { isPinned, packageRoot, type PackageSource, parseSource } from "./source.ts";
 
 /** An entry of the `packages` setting, in its long form. */
 export type PackageEntry = Exclude<NonNullable<Settings["packages"]>[number], string>;
@@ -37,4 +40,16 @@ export function packagesInEffect(declared: DeclaredPackage[]): DeclaredPackage[]
     const adjusted = one.entry.autoload === false ? declared.slice(index + 1).find(isSame) : undefined;
     return [{ ...(adjusted ?? one), entry: one.entry, scope: one.scope }];
   });
+}
+
+/** Whether the package is there, and at its version if the source names one. */
+export function isInstalled(source: PackageSource, store: string): boolean {
+  const root = packageRoot(source, store);
+  return isPinned(source) ? installedVersion(root) === source.version : existsSync(root);
+}
+
+export function installedVersion(root: string): string | undefined {
+  const path = join(root, "package.json");
+  const version = attempt([], path, () => readJsonFile(path))?.version;
+  return typeof version === "string" ? version : undefined;
 }

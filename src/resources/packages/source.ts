@@ -2,7 +2,8 @@ import { join } from "node:path";
 import { canonical, resolveFrom } from "../place.ts";
 
 /** Where a package comes from. Two sources with the same `identity` are the same package. */
-export type PackageSource = NpmSource | GitSource | LocalSource;
+export type PackageSource = RemoteSource | LocalSource;
+export type RemoteSource = NpmSource | GitSource;
 
 export interface NpmSource {
   type: "npm";
@@ -49,6 +50,11 @@ export function packageRoot(source: PackageSource, store: string): string {
   return source.type === "npm"
     ? join(store, "npm", "node_modules", source.name)
     : join(store, "git", ...source.segments);
+}
+
+/** Whether the source names one version, which no update can move. */
+export function isPinned(source: PackageSource): source is NpmSource & { version: string } {
+  return source.type === "npm" && /^\d+\.\d+\.\d+(-[\w.-]+)?$/.test(source.version ?? "");
 }
 
 function parseNpm(spec: string): NpmSource {
