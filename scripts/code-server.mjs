@@ -1,23 +1,93 @@
-// conda-forge's code-server: the real VS Code that the editor tests drive, and that `npm start` falls back on.
-import { spawnSync } from "node:child_process";
-import { existsSync } from "node:fs";
+// code-server: the real VS Code that the editor tests drive, and that `npm start` uses where there is no desktop one.
+import { execFile, spawn, spawnSync } from "node:child_process";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { promisify } from "node:util";
 
 const PACKAGE = "code-server=4.114.0";
+const QUIET_FLAGS = ["telemetry", "update-check", "proxy", "getting-started-override"].map(
+  (name) => `--disable-${name}`,
+);
+const ENDINGS = ["exit", "SIGINT", "SIGTERM", "SIGHUP"];
+
 const prefix = resolve(process.env.CODE_SERVER_PREFIX ?? join(import.meta.dirname, "../.cache/code-server"));
 
-/** Not `bin/code-server`: that wrapper takes any `node` from PATH and splits its arguments at spaces. */
+/** conda-forge's build. Not its `bin/code-server`: that wrapper takes any `node` and splits arguments at spaces. */
 export const codeServer = {
   node: join(prefix, "bin/node"),
   entry: join(prefix, "share/code-server/out/node/entry.js"),
 };
 
-/** Installs code-server unless it is there. False when that would take micromamba and there is none. */
+/** Installs conda-forge's build unless it is there. False when that would take micromamba and there is none. */
 export function installCodeServer() {
   if (existsSync(codeServer.entry)) return true;
-  const args = ["create", "--yes", "--quiet", "--prefix", prefix, "--channel", "conda-forge", PACKAGE];
-  const { error, status } = spawnSync("micromamba", args, { stdio: "inherit" });
-  if (error) return false;
+  if (spawnSync("micromamba", ["--version"]).error) return false;
+  console.log(`Installing ${PACKAGE} from conda-forge into ${prefix}…`);
+  const args = ["create", "--yes", "--prefix", prefix, "--channel", "conda-forge", PACKAGE];
+  const { status } = spawnSync("micromamba", args, { stdio: ["ignore", "ignore", "inherit"] });
   if (status !== 0) throw new Error(`micromamba could not install ${PACKAGE} into ${prefix}.`);
   return true;
+}
+
+/**
+ * Installs packages into a new profile and serves it on loopback, until `stop` or the end of this process.
+ * @param {object} options
+ * @param {string} options.stateDir The profile: user settings go in `data/User/settings.json`, logs in `data/logs`.
+ * @param {string[]} options.vsix
+ * @param {object} options.settings
+ * @param {NodeJS.ProcessEnv} options.env With a `PASSWORD`, the server asks for it.
+ * @param {string[]} [options.flags]
+ * @param {string[]} [options.command]
+ */
+export async function serve({
+  stateDir,
+  vsix,
+  settings,
+  env,
+  flags = [],
+  command = [codeServer.node, codeServer.entry],
+}) {
+  const config = join(stateDir, "config.yaml");
+  mkdirSync(join(stateDir, "data/User"), { recursive: true });
+  writeFileSync(join(stateDir, "data/User/settings.json"), JSON.stringify(settings, null, 2));
+  writeFileSync(config, `auth: ${env.PASSWORD ? "password" : "none"}\n`);
+  const [program = "", ...args] = command;
+  args.push(
+    "--config",
+    config,
+    "--user-data-dir",
+    join(stateDir, "data"),
+    "--extensions-dir",
+    join(stateDir, "extensions"),
+  );
+  await promisify(execFile)(program, [...args, ...vsix.flatMap((file) => ["--install-extension", file])], { env });
+
+  args.push("--bind-addr", "127.0.0.1:0", "--ignore-last-opened", ...QUIET_FLAGS, ...flags);
+  // In a process group of its own, so that its extension hosts and terminals end with it.
+  const server = spawn(program, args, { env, detached: true, stdio: ["ignore", "pipe", "pipe"] });
+  const stop = () => {
+    for (const ending of ENDINGS) process.off(ending, stop);
+    if (server.pid && server.exitCode === null && server.signalCode === null) process.kill(-server.pid, "SIGKILL");
+  };
+  for (const ending of ENDINGS) process.on(ending, stop);
+  return { url: await addressOf(server), stop };
+}
+
+/**
+ * @param {import("node:child_process").ChildProcess} server
+ * @returns {Promise<string>}
+ */
+function addressOf(server) {
+  return new Promise((resolve, reject) => {
+    let output = "";
+    const read = (/** @type {Buffer} */ data) => {
+      output += data.toString();
+      const address = /HTTP server listening on (http:\S+)\s/.exec(output)?.[1];
+      if (!address) return;
+      for (const stream of [server.stdout, server.stderr]) stream?.off("data", read).resume();
+      resolve(address);
+    };
+    for (const stream of [server.stdout, server.stderr]) stream?.on("data", read);
+    server.once("error", reject).once("close", () => reject(new Error(`code-server did not start:\n${output}`)));
+  });
 }

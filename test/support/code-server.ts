@@ -1,10 +1,6 @@
-import { execFile, spawn } from "node:child_process";
 import { mkdirSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
-import { promisify } from "node:util";
-import { vi } from "vitest";
-import { codeServer } from "../../scripts/code-server.mjs";
-import { writeFiles } from "./project.ts";
+import { codeServer, serve } from "../../scripts/code-server.mjs";
 
 /** No welcome pages, no network, and Restricted Mode without its opening dialog. */
 const QUIET_SETTINGS = {
@@ -31,10 +27,6 @@ const QUIET_SETTINGS = {
   "workbench.welcomePage.walkthroughs.openOnInstall": false,
 };
 
-const QUIET_FLAGS = ["telemetry", "update-check", "proxy", "getting-started-override"].map(
-  (name) => `--disable-${name}`,
-);
-
 export interface ServerOptions {
   /** Where VS Code keeps its state: user settings in `data/User/settings.json`, logs in `data/logs`. */
   stateDir: string;
@@ -45,13 +37,8 @@ export interface ServerOptions {
   restricted?: boolean;
 }
 
-/** Installs the given packages into a new VS Code and serves it on loopback. */
-export async function startCodeServer({ stateDir, vsix, userSettings, restricted, ...options }: ServerOptions) {
-  const config = join(stateDir, "config.yaml");
-  writeFiles(stateDir, {
-    [config]: "auth: none\nbind-addr: 127.0.0.1:0\n",
-    "data/User/settings.json": JSON.stringify({ ...QUIET_SETTINGS, ...userSettings }, null, 2),
-  });
+/** A VS Code that has the given packages and nothing of the developer's. */
+export function startCodeServer({ stateDir, vsix, userSettings, restricted, ...options }: ServerOptions) {
   const env = {
     SHELL: "/bin/sh",
     LANG: "C.UTF-8",
@@ -61,38 +48,6 @@ export async function startCodeServer({ stateDir, vsix, userSettings, restricted
     PATH: [dirname(codeServer.node), options.env.PATH].join(delimiter),
   };
   mkdirSync(env.TMPDIR, { recursive: true });
-  const base = [
-    codeServer.entry,
-    "--config",
-    config,
-    "--user-data-dir",
-    join(stateDir, "data"),
-    "--extensions-dir",
-    join(stateDir, "extensions"),
-  ];
-  await promisify(execFile)(codeServer.node, [...base, ...vsix.flatMap((file) => ["--install-extension", file])], {
-    env,
-  });
-
-  const flags = [...QUIET_FLAGS, "--ignore-last-opened", ...(restricted ? [] : ["--disable-workspace-trust"])];
-  // In a process group of its own, so that its extension hosts and terminals end with it.
-  const server = spawn(codeServer.node, [...base, ...flags], {
-    env,
-    detached: true,
-    stdio: ["ignore", "pipe", "pipe"],
-  });
-  const stop = () => {
-    process.off("exit", stop).off("SIGTERM", stop).off("SIGINT", stop);
-    if (server.pid && server.exitCode === null) process.kill(-server.pid, "SIGKILL");
-  };
-  process.on("exit", stop).once("SIGTERM", stop).once("SIGINT", stop);
-
-  let output = "";
-  for (const stream of [server.stdout, server.stderr]) stream.on("data", (data) => (output += String(data)));
-  const url = await vi.waitFor(() => {
-    const address = /HTTP server listening on (http:\S+)/.exec(output)?.[1];
-    if (!address) throw new Error(`code-server did not start:\n${output}`);
-    return address;
-  }, 60_000);
-  return { url, stop };
+  const flags = restricted ? [] : ["--disable-workspace-trust"];
+  return serve({ stateDir, vsix, env, flags, settings: { ...QUIET_SETTINGS, ...userSettings } });
 }
