@@ -1,0 +1,57 @@
+import { errorMessage } from "../base/errors.ts";
+import type { Action, Approver, CallInfo } from "./action.ts";
+import { type Facts, gatherFacts, locationsOf } from "./facts.ts";
+import type { Places } from "./locations.ts";
+import { judge, type Policy } from "./policy.ts";
+import { type WiderAllow, widerAllow } from "./wider-allow.ts";
+
+/** An action that waits for the user. */
+export interface ApprovalRequest {
+  action: Action;
+  call: CallInfo;
+  facts: Facts;
+  /** Why it is asked about. */
+  reason: string;
+  wider: WiderAllow | undefined;
+}
+
+/** A refusal says why, in words for the model. */
+export type Answer = { allowed: true } | { allowed: false; message: string };
+
+/** Read at every check, so that a change of mode or settings holds from the next call on. */
+export interface ApprovalContext {
+  places(): Places;
+  policy(): Policy;
+  ask(request: ApprovalRequest): Promise<Answer>;
+}
+
+export function createApprover(context: ApprovalContext): Approver {
+  return {
+    async check(action, call) {
+      const answer = await decide(action, call, context).catch((error: unknown) =>
+        refuse(`Pier could not check this call, so it did not run: ${errorMessage(error)}`),
+      );
+      if (!answer.allowed) throw new Error(answer.message);
+    },
+  };
+}
+
+async function decide(action: Action, call: CallInfo, context: ApprovalContext): Promise<Answer> {
+  const facts = await gatherFacts(action, context.places());
+  const policy = context.policy();
+  const { decision, reason } = judge(facts, policy);
+  if (decision !== "ask") return decision === "allow" ? { allowed: true } : denied(reason);
+
+  const answer = await context.ask({ action, call, facts, reason, wider: widerAllow(facts, policy) });
+  if (!answer.allowed) return answer;
+
+  // The user may have taken minutes, in which a link can be swapped or a rule added.
+  const now = await gatherFacts(action, context.places());
+  if ("location" in facts && locationsOf(now)[0]?.path !== facts.location.path)
+    return refuse("The path led to another file by the time it was approved, so nothing was done.");
+  const verdict = judge(now, context.policy());
+  return verdict.decision === "deny" ? denied(verdict.reason) : answer;
+}
+
+const refuse = (message: string): Answer => ({ allowed: false, message });
+const denied = (reason: string): Answer => refuse(`This call was denied. ${reason} Do not look for a way around it.`);

@@ -1,0 +1,73 @@
+import { existsSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { expandHome } from "../base/paths.ts";
+import type { Action, ToolAction } from "./action.ts";
+import { joinAsWritten, type Location, locator, type Places } from "./locations.ts";
+import type { Invocations } from "./shell/invocations.ts";
+
+/** An action together with all that the disk and the parser have to say about it, so that judging it needs neither. */
+export type Facts = FileFacts | CommandFacts | ToolFacts;
+
+export interface FileFacts {
+  kind: "read" | "write";
+  location: Location;
+}
+
+export interface CommandFacts {
+  kind: "command";
+  invocations: Invocations;
+  /** Empty when `unknown` is set. */
+  parts: CommandPart[];
+  /** Why no allow rule can cover the command. */
+  unknown?: string;
+}
+
+export interface CommandPart {
+  words: string[];
+  onlyReads: boolean;
+  /** The places of the words that a rule must spell out to cover them. */
+  risky: number[];
+  locations: Location[];
+}
+
+export interface ToolFacts extends Omit<ToolAction, "args"> {
+  /** The files that its arguments seem to name. */
+  locations: Location[];
+}
+
+const PATH_KEY = /(path|file|filename|dir|directory|folder|cwd)s?$/i;
+const MAX_PATH = 1024;
+
+export async function gatherFacts(action: Action, places: Places): Promise<Facts> {
+  const locate = await locator(places);
+  switch (action.kind) {
+    case "read":
+    case "write":
+      return { kind: action.kind, location: await locate(action.path) };
+    case "command": {
+      const { inspectCommand } = await import("./shell/inspect-command.ts");
+      return await inspectCommand(action, locate);
+    }
+    case "tool": {
+      const { args, ...tool } = action;
+      const paths = new Set(pathsIn(args, "", places.workspace[0] ?? ""));
+      return { ...tool, locations: await Promise.all([...paths].map(locate)) };
+    }
+  }
+}
+
+export function locationsOf(facts: Facts): Location[] {
+  if (facts.kind === "command") return facts.parts.flatMap(({ locations }) => locations);
+  return facts.kind === "tool" ? facts.locations : [facts.location];
+}
+
+/** A string counts as a path if its key says so, or if there is such a file. */
+function pathsIn(value: unknown, key: string, cwd: string): string[] {
+  if (Array.isArray(value)) return value.flatMap((item) => pathsIn(item, key, cwd));
+  if (typeof value === "object" && value !== null)
+    return Object.entries(value).flatMap(([name, item]) => pathsIn(item, name, cwd));
+  if (typeof value !== "string" || value === "" || value.length > MAX_PATH) return [];
+  const written = value.startsWith("file:///") ? fileURLToPath(value) : expandHome(value.replace(/^@/, ""));
+  const path = joinAsWritten(cwd, written);
+  return PATH_KEY.test(key) || existsSync(path) ? [path] : [];
+}

@@ -1,0 +1,128 @@
+import type { CommandFacts, CommandPart, Facts, ToolFacts } from "./facts.ts";
+import { type Location, showLocation } from "./locations.ts";
+import { beginsCommand, coversFile, coversTool, describesCommand, wordsOf } from "./rules.ts";
+import { allow, ask, deny, strictest, type Verdict } from "./verdict.ts";
+
+export const MODES = ["read-only", "ask", "auto-edit", "auto"] as const;
+export type Mode = (typeof MODES)[number];
+
+/** What the user has decided in advance. */
+export interface Policy {
+  mode: Mode;
+  allow: readonly string[];
+  deny: readonly string[];
+  /** The MCP servers whose tools are believed when they say that they only read. */
+  trustedServers?: readonly string[];
+  /** VS Code's Restricted Mode. */
+  restricted?: boolean;
+  /** An extension that failed to load. It may have been a guard, so the automatic modes ask. */
+  failedExtension?: string;
+}
+
+type Access = "read" | "edit";
+
+export function judge(facts: Facts, policy: Policy): Verdict {
+  if (policy.restricted && !(facts.kind === "read" && facts.location.relative !== undefined))
+    return deny("In Restricted Mode Pier only reads files inside the workspace.");
+  const verdict = judgeInMode(facts, policy);
+  const automatic = policy.mode === "auto" || policy.mode === "auto-edit";
+  if (!automatic || policy.failedExtension === undefined || verdict.decision !== "allow") return verdict;
+  const careful = judgeInMode(facts, { ...policy, mode: "ask" });
+  return careful.decision === "ask"
+    ? ask(`The extension ${policy.failedExtension} failed to load, so Pier asks until it is mended or disabled.`)
+    : careful;
+}
+
+function judgeInMode(facts: Facts, policy: Policy): Verdict {
+  switch (facts.kind) {
+    case "read":
+      return objectionTo("read", facts.location, policy) ?? allow("Reading this file needs no approval.");
+    case "write":
+      return judgeWrite(facts.location, policy);
+    case "command":
+      return judgeCommand(facts, policy);
+    case "tool":
+      return judgeTool(facts, policy);
+  }
+}
+
+/** What speaks against touching a file, whichever tool does it. */
+function objectionTo(access: Access, location: Location, policy: Policy): Verdict | undefined {
+  const name = showLocation(location);
+  const denied = deniedFile(access, location, policy);
+  if (denied) return denied;
+  if (policy.mode !== "auto") {
+    if (location.secret) return ask(`${name} may hold secrets.`);
+    if (location.configuration && access === "edit") return ask(`${name} configures git, the editor or Pier.`);
+  }
+  if (location.relative !== undefined || (location.reference && access === "read")) return undefined;
+  if (policy.allow.some((rule) => coversFile(rule, access, location))) return undefined;
+  return ask(`${name} is outside the workspace.`);
+}
+
+function deniedFile(access: Access, location: Location, policy: Policy): Verdict | undefined {
+  const rule = policy.deny.find((rule) => coversFile(rule, "read", location) || coversFile(rule, access, location));
+  return rule === undefined ? undefined : deny(`The rule \`${rule}\` denies ${showLocation(location)}.`);
+}
+
+function judgeWrite(location: Location, policy: Policy): Verdict {
+  if (policy.mode === "read-only") return deny("Read-only mode changes no files.");
+  const objection = objectionTo("edit", location, policy);
+  if (objection) return objection;
+  if (policy.mode !== "ask") return allow(`Edits need no approval in ${policy.mode} mode.`);
+  const rule = policy.allow.find((rule) => coversFile(rule, "edit", location));
+  return rule === undefined ? ask("Edits need approval in ask mode.") : allowedBy(rule);
+}
+
+function judgeCommand({ invocations, parts, unknown }: CommandFacts, policy: Policy): Verdict {
+  const denied = policy.deny.find((rule) => invocations.commands.some((words) => describesCommand(rule, words)));
+  if (denied !== undefined) return deny(`The rule \`${denied}\` denies this command.`);
+
+  if (policy.mode === "auto") {
+    const unchecked = invocations.incomplete && policy.deny.some((rule) => wordsOf(rule).length > 0);
+    return strictest(
+      unchecked
+        ? ask("Pier cannot tell whether a deny rule covers this command.")
+        : allow("Commands need no approval in auto mode."),
+      parts.flatMap((part) => part.locations.map((location) => deniedFile(accessOf(part), location, policy))),
+    );
+  }
+  const [first, ...others] = parts.map((part) => judgePart(part, policy));
+  if (policy.mode === "read-only" && !(first && parts.every((part) => part.onlyReads && part.risky.length === 0)))
+    return deny("Read-only mode runs only commands that are known to change nothing.");
+  return first ? strictest(first, others) : ask(unknown ?? "No rule covers this command.");
+}
+
+function judgePart(part: CommandPart, policy: Policy): Verdict {
+  const rules = policy.allow.filter((rule) => beginsCommand(rule, part.words));
+  const spelled = Math.max(0, ...rules.map((rule) => wordsOf(rule).length));
+  const risky = part.risky.find((index) => index >= spelled);
+  const objections = part.locations.map((location) => objectionTo(accessOf(part), location, policy));
+  const [rule] = rules;
+  const [program = ""] = part.words;
+  const verdict =
+    rule === undefined
+      ? ask(`No rule allows \`${part.words.slice(0, 2).join(" ")}\`.`)
+      : risky === undefined
+        ? allowedBy(rule)
+        : ask(`With \`${part.words[risky] ?? ""}\`, ${program} may do more than the rule \`${rule}\` allows.`);
+  return strictest(verdict, objections);
+}
+
+function judgeTool({ name, readOnly, mcpServer, locations }: ToolFacts, policy: Policy): Verdict {
+  const denied = policy.deny.find((rule) => coversTool(rule, name));
+  if (denied !== undefined) return deny(`The rule \`${denied}\` denies this tool.`);
+  const onlyReads = readOnly && (mcpServer === undefined || (policy.trustedServers?.includes(mcpServer) ?? false));
+  if (policy.mode === "read-only" && !onlyReads) return deny("Read-only mode runs only tools that change nothing.");
+
+  // That an argument names a file is a guess, which is not enough to interrupt auto mode.
+  const object = policy.mode === "auto" ? deniedFile : objectionTo;
+  const objections = locations.map((location) => object(accessOf({ onlyReads }), location, policy));
+  if (onlyReads) return strictest(allow(`${name} changes nothing.`), objections);
+  if (policy.mode === "auto") return strictest(allow("Tools need no approval in auto mode."), objections);
+  const rule = policy.allow.find((rule) => coversTool(rule, name));
+  return strictest(rule === undefined ? ask(`${name} may change things.`) : allowedBy(rule), objections);
+}
+
+const accessOf = ({ onlyReads }: { onlyReads: boolean }): Access => (onlyReads ? "read" : "edit");
+const allowedBy = (rule: string): Verdict => allow(`The rule \`${rule}\` allows it.`);

@@ -1,0 +1,64 @@
+import { isAbsolute, posix, sep } from "node:path";
+import picomatch from "picomatch";
+import { expandHome, isInside } from "../base/paths.ts";
+import type { Location } from "./locations.ts";
+import { givesOption, isOption, programName } from "./shell/words.ts";
+
+/** A rule is the leading words of a command, or `read:PATH`, `edit:PATH` or `tool:NAME`. */
+const PREFIXED = /^(read|edit|tool):\s*(.*)$/s;
+
+function patternOf(rule: string, kind: "read" | "edit" | "tool"): string | undefined {
+  const [, prefix, pattern] = PREFIXED.exec(rule.trim()) ?? [];
+  return prefix === kind && pattern ? pattern : undefined;
+}
+
+/** Empty for a rule that is not about commands. */
+export function wordsOf(rule: string): string[] {
+  if (PREFIXED.test(rule.trim())) return [];
+  return (rule.match(/"[^"]*"|'[^']*'|\S+/g) ?? []).map((word) => word.replace(/^(["'])(.*)\1$/s, "$2"));
+}
+
+/** A relative path is taken from the workspace, and covers all that is below it. */
+export function coversFile(rule: string, kind: "read" | "edit", location: Location): boolean {
+  const written = patternOf(rule, kind);
+  if (written === undefined) return false;
+  const pattern = posix.normalize(expandHome(written).replaceAll(sep, "/"));
+  const path = isAbsolute(pattern) ? location.path.replaceAll(sep, "/") : location.relative;
+  if (path === undefined || pattern.startsWith("..")) return false;
+  return isInside(pattern, path) || picomatch.isMatch(path, pattern, { dot: true, basename: !pattern.includes("/") });
+}
+
+export function coversTool(rule: string, name: string): boolean {
+  const pattern = patternOf(rule, "tool");
+  return pattern !== undefined && picomatch.isMatch(name, pattern);
+}
+
+/** An allow rule is read narrowly: the command must begin with exactly its words. */
+export function beginsCommand(rule: string, command: readonly string[]): boolean {
+  const words = wordsOf(rule);
+  return words.length > 0 && words.every((word, index) => word === command[index]);
+}
+
+/** A deny rule is read widely: the program may be named by its path, and options may come anywhere and in any order. */
+export function describesCommand(rule: string, [program = "", ...args]: readonly string[]): boolean {
+  const [name, ...wanted] = wordsOf(rule);
+  if (name === undefined || programName(name) !== programName(program)) return false;
+  const options = wanted.filter(isOption);
+  const operands = wanted.filter((word) => !isOption(word));
+  return options.every((option) => hasOption(args, option)) && hasLeadingOperands(args, operands);
+}
+
+function hasOption(args: readonly string[], option: string): boolean {
+  const has = (single: string): boolean => args.some((word) => givesOption(word, single));
+  return has(option) || (/^-\w+$/.test(option) && Array.from(option.slice(1)).every((letter) => has(`-${letter}`)));
+}
+
+/** A word after an option may be that option's value, and is then passed over. */
+function hasLeadingOperands(args: readonly string[], operands: readonly string[]): boolean {
+  let matched = 0;
+  for (const [index, word] of args.entries()) {
+    if (word === operands[matched]) matched++;
+    else if (!isOption(word) && !isOption(args[index - 1] ?? "")) break;
+  }
+  return matched === operands.length;
+}

@@ -1,0 +1,126 @@
+import { resolve } from "node:path";
+import { type Command, parse, type Redirection, type Statement, type SyntaxNode } from "unbash";
+import { joinAsWritten } from "../locations.ts";
+import { readWord, type ShellWord } from "./words.ts";
+
+/** One program with its arguments. */
+export interface SimpleCommand {
+  words: ShellWord[];
+  /** Files that are redirected to its input. */
+  inputs: string[];
+  /** Every folder it may run in, given that an earlier `cd` can fail. */
+  folders: readonly string[];
+}
+
+/** The commands of a script whose syntax is all known, or else the first piece of it that is not. */
+export type Script = { commands: SimpleCommand[] } | { unknown: string };
+
+/** The folders that the shell may be in afterwards. */
+interface Outcome {
+  succeeded: readonly string[];
+  failed: readonly string[];
+}
+
+const MAX_FOLDERS = 32;
+/** Bash and a reader disagree about what these do to a line. */
+const UNSEEN = /(?![\t\n])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/u;
+
+class UnknownSyntax extends Error {}
+
+/** Only syntax that is listed here can pass, so whatever bash has or gains besides is asked about. */
+export function readScript(source: string, cwd: string): Script {
+  if (UNSEEN.test(source)) return { unknown: "an invisible character" };
+  const script = parse(source);
+  if (script.errors?.length) return { unknown: "a syntax error" };
+  const reader = new ScriptReader(source);
+  try {
+    reader.list(script.commands, [cwd]);
+  } catch (error) {
+    if (error instanceof UnknownSyntax) return { unknown: error.message };
+    throw error;
+  }
+  return reader.commands.length > 0 ? { commands: reader.commands } : { unknown: "no program to run" };
+}
+
+class ScriptReader {
+  readonly commands: SimpleCommand[] = [];
+  readonly #source: string;
+
+  constructor(source: string) {
+    this.#source = source;
+  }
+
+  list(statements: readonly Statement[], start: readonly string[]): readonly string[] {
+    return statements.reduce((folders, { command, background }) => {
+      const { succeeded, failed } = this.#node(command, folders);
+      return background ? folders : union(succeeded, failed);
+    }, start);
+  }
+
+  #node(node: Statement["command"], folders: readonly string[]): Outcome {
+    switch (node.type) {
+      case "Command":
+        return this.#command(node, folders);
+      case "AndOr":
+        return node.commands.reduce<Outcome>(
+          (before, command, index) => this.#link(before, node.operators[index - 1] ?? "&&", command),
+          { succeeded: folders, failed: [] },
+        );
+      case "Pipeline":
+        if (node.prefixes.length > 0) this.#refuse(node);
+        for (const command of node.commands) this.#node(command, folders);
+        return { succeeded: folders, failed: folders };
+      case "Subshell":
+        this.list(node.body.commands, folders);
+        return { succeeded: folders, failed: folders };
+      default:
+        return this.#refuse(node);
+    }
+  }
+
+  #link(before: Outcome, operator: "&&" | "||", command: Statement["command"]): Outcome {
+    const { succeeded, failed } = this.#node(command, operator === "&&" ? before.succeeded : before.failed);
+    return operator === "&&"
+      ? { succeeded, failed: union(before.failed, failed) }
+      : { succeeded: union(before.succeeded, succeeded), failed };
+  }
+
+  #command(node: Command, folders: readonly string[]): Outcome {
+    if (!node.name || node.prefix.some((item) => item.type === "Assignment")) return this.#refuse(node);
+    const words = [node.name, ...node.args].map((item) => {
+      const word = item.type === "Word" ? readWord(item) : undefined;
+      return word && word.kind !== "computed" ? word : this.#refuse(item);
+    });
+    this.commands.push({ words, folders, inputs: node.redirects.flatMap((redirect) => this.#inputs(redirect)) });
+
+    const [name, target, ...rest] = words;
+    if (name?.kind !== "literal") return this.#refuse(node.name);
+    if (name.value !== "cd") return { succeeded: folders, failed: folders };
+    if (target?.kind !== "literal" || target.value.startsWith("-") || rest.length > 0) return this.#refuse(node);
+    // `cd` takes `..` by name first, and by following links if that fails.
+    const byName = folders.map((folder) => resolve(folder, target.value));
+    const byLinks = target.value.includes("..") ? folders.map((folder) => joinAsWritten(folder, target.value)) : [];
+    return { succeeded: union(byName, byLinks), failed: folders };
+  }
+
+  /** Known redirections read a named file, join two streams or discard one. */
+  #inputs(redirect: Redirection): string[] {
+    if (redirect.type !== "Redirect" || !redirect.target || redirect.descriptor?.type === "FileDescriptorVariable")
+      return this.#refuse(redirect);
+    const { value, kind } = readWord(redirect.target);
+    if (kind !== "literal") return this.#refuse(redirect);
+    if (value === "/dev/null" || (redirect.operator === ">&" && /^[12]$/.test(value))) return [];
+    return redirect.operator === "<" ? [value] : this.#refuse(redirect);
+  }
+
+  #refuse({ pos, end }: SyntaxNode): never {
+    const [line = ""] = this.#source.slice(pos, end).split("\n", 1);
+    throw new UnknownSyntax(`\`${line.length > 60 ? `${line.slice(0, 60)}…` : line}\``);
+  }
+}
+
+function union(first: readonly string[], second: readonly string[]): string[] {
+  const folders = [...new Set([...first, ...second])];
+  if (folders.length > MAX_FOLDERS) throw new UnknownSyntax("too many changes of folder");
+  return folders;
+}

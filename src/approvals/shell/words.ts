@@ -1,0 +1,50 @@
+import type { Word, WordPart } from "unbash";
+
+/** A word of a command, after quote removal. */
+export interface ShellWord {
+  value: string;
+  /** `computed` is any word whose value is known only when the shell runs. */
+  kind: "literal" | "glob" | "computed";
+}
+
+/** `~` expands at the start of a word, and after the `=` or `:` of one that looks like an assignment. */
+const HOME = /^~|^\w+\+?=(.*:)?~/s;
+
+export function readWord({ text, value, parts = [] }: Word): ShellWord {
+  if (HOME.test(text) || !parts.every(isFixed)) return { value, kind: "computed" };
+  return { value, kind: parts.some((part) => part.type === "Glob") ? "glob" : "literal" };
+}
+
+function isFixed(part: WordPart): boolean {
+  switch (part.type) {
+    case "Literal":
+    case "SingleQuoted":
+      return true;
+    case "DoubleQuoted":
+      return part.parts.every(isFixed);
+    case "Glob":
+      return part.parts?.every(isFixed) ?? true;
+    default:
+      return false;
+  }
+}
+
+export function isOption(word: string): boolean {
+  return word.length > 1 && word.startsWith("-");
+}
+
+/** Whether a word gives the option: alone, with its value, among other letters, or cut short as getopt allows. */
+export function givesOption(word: string, option: string): boolean {
+  if (option.startsWith("--")) {
+    const [name = ""] = word.split("=", 1);
+    return name.length > 2 && option.startsWith(name);
+  }
+  if (option.length > 2) return word === option || word.startsWith(`${option}=`);
+  return /^-([^-][\w.]*)/.exec(word)?.[1]?.includes(option.slice(1)) ?? false;
+}
+
+/** The name of a program, wherever it is installed. */
+export function programName(word: string): string {
+  const name = word.slice(Math.max(word.lastIndexOf("/"), word.lastIndexOf("\\")) + 1);
+  return name.toLowerCase().replace(/\.(exe|cmd|bat)$/, "");
+}
