@@ -103,6 +103,7 @@ export function adviceFor(errorMessage: string, model?: Pick<Model<Api>, "provid
   const [, next, cause] = rule;
   const provider = model?.provider ?? "the provider";
   // The origin alone, since a path or a query may hold a token.
-  const address = model && URL.canParse(model.baseUrl) ? new URL(model.baseUrl).origin : provider;
+  const address =
+    model && /^https?:/.test(model.baseUrl) && URL.canParse(model.baseUrl) ? new URL(model.baseUrl).origin : provider;
   return { cause: cause({ provider, address, model: model?.id ?? "this model" }).replace(/^the /, "The "), next };
 }

@@ -11,6 +11,7 @@ import { hasUsableKey } from "./auth/provider-auth.ts";
 import { ModelRequests } from "./model-requests.ts";
 import { importCatalog } from "./providers/catalog.ts";
 import { requestConfig } from "./providers/compose.ts";
+import { listCache } from "./providers/list-cache.ts";
 import { modelHeaders } from "./providers/model-list.ts";
 import { ProviderSet } from "./providers/provider-set.ts";
 import type { SecretStore } from "./secrets.ts";
@@ -50,7 +51,8 @@ export class ModelRuntime extends ModelRequests implements Ai.Models {
 
   private constructor({ agentDir = getAgentDir(), secrets, authPath, modelsPath }: ModelRuntimeOptions) {
     const credentials = new Credentials(authPath ?? join(agentDir, "auth.json"), secrets);
-    super(createModels({ credentials, identity: { attribution: null } }));
+    const modelsStore = listCache(join(agentDir, "cache", "pier", "models"));
+    super(createModels({ credentials, modelsStore, identity: { attribution: null } }));
     this.#credentials = credentials;
     const path = modelsPath === null ? undefined : (modelsPath ?? join(agentDir, "models.json"));
     this.#providers = new ProviderSet(this.models, path);
