@@ -2,6 +2,7 @@
 import { copyFile, mkdir, rm } from "node:fs/promises";
 import { existsSync } from "node:fs";
 import { build } from "esbuild";
+import { buildTypes } from "./scripts/build-types.mjs";
 
 /** @param {Record<string, string>} entries */
 const present = (entries) => Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(file)));
@@ -52,7 +53,7 @@ const webview = {
 };
 
 await rm("dist", { recursive: true, force: true });
-await Promise.all([build(host), build(webview)]);
+await Promise.all([build(host), build(webview), buildTypes()]);
 await mkdir("dist", { recursive: true });
 // jiti finds its transpiler by a path that no bundler can follow.
 await copyFile("node_modules/jiti/dist/babel.cjs", "dist/babel.cjs");

@@ -1,3 +1,4 @@
+#!/usr/bin/env node
 import { join, resolve } from "node:path";
 import { packageRoot } from "../base/assets.ts";
 import { errorMessage } from "../base/errors.ts";

@@ -1,0 +1,48 @@
+import { contentText, type ToolResultMessage } from "@earendil-works/pi-ai";
+import type { Action, Approver, CallInfo } from "../approvals/action.ts";
+import { isInside } from "../base/paths.ts";
+import type { AgentSession } from "../session/agent-session.ts";
+import type { ToolCallRecord } from "./types.ts";
+
+type OpenCall = Pick<ToolCallRecord, "input" | "blockedBy"> & { confined?: boolean };
+
+/** Follows each tool call to its end, and stands in for the user who would approve it. */
+export class CallLog implements Approver {
+  readonly records: ToolCallRecord[] = [];
+  readonly #open = new Map<string, OpenCall>();
+  readonly #confinedTo: string | undefined;
+
+  constructor(confinedTo: string | undefined) {
+    this.#confinedTo = confinedTo;
+  }
+
+  async check(action: Action, { toolCallId }: CallInfo): Promise<void> {
+    if (this.#confinedTo === undefined || action.kind === "read" || action.kind === "tool") return;
+    if (action.kind === "write" && isInside(this.#confinedTo, action.path)) return;
+    this.#note(toolCallId, { confined: true });
+    throw new Error("The test kit runs commands, and writes outside its workspace, only with `unconfined: true`.");
+  }
+
+  /** The subscriptions end with the session. */
+  follow(session: AgentSession): void {
+    session.onDidGate(({ toolCallId, blockedBy, rewrittenArgs }) => {
+      if (blockedBy) this.#note(toolCallId, { blockedBy: blockedBy.name });
+      if (rewrittenArgs !== undefined) this.#note(toolCallId, { input: rewrittenArgs });
+    });
+    session.subscribe((event) => {
+      if (event.type === "tool_execution_start") this.#open.set(event.toolCallId, { input: event.args });
+      if (event.type === "message_end" && event.message.role === "toolResult") this.#close(event.message);
+    });
+  }
+
+  #note(toolCallId: string, facts: Partial<OpenCall>): void {
+    this.#open.set(toolCallId, { input: undefined, ...this.#open.get(toolCallId), ...facts });
+  }
+
+  #close({ toolCallId, toolName, content, details, isError }: ToolResultMessage): void {
+    const { input, blockedBy, confined } = this.#open.get(toolCallId) ?? {};
+    this.#open.delete(toolCallId);
+    const outcome = blockedBy ? "blocked" : confined ? "confined" : isError ? "failed" : "done";
+    this.records.push({ name: toolName, input, outcome, blockedBy, output: contentText(content), details });
+  }
+}
