@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { expandHome } from "../base/paths.ts";
+import { expandHome, joinAsWritten } from "../base/paths.ts";
 import type { Action, ToolAction } from "./action.ts";
-import { joinAsWritten, type Location, locator, type Places } from "./locations.ts";
+import { type Location, locator, type Places } from "./locations.ts";
 import type { Invocations } from "./shell/invocations.ts";
 
 /** An action together with all that the disk and the parser have to say about it, so that judging it needs neither. */
@@ -39,11 +39,11 @@ const PATH_KEY = /(path|file|filename|dir|directory|folder|cwd)s?$/i;
 const MAX_PATH = 1024;
 
 export async function gatherFacts(action: Action, places: Places): Promise<Facts> {
-  const locate = await locator(places);
+  const locate = locator(places);
   switch (action.kind) {
     case "read":
     case "write":
-      return { kind: action.kind, location: await locate(action.path) };
+      return { kind: action.kind, location: locate(action.path) };
     case "command": {
       const { inspectCommand } = await import("./shell/inspect-command.ts");
       return await inspectCommand(action, locate);
@@ -51,7 +51,7 @@ export async function gatherFacts(action: Action, places: Places): Promise<Facts
     case "tool": {
       const { args, ...tool } = action;
       const paths = new Set(pathsIn(args, "", places.workspace[0] ?? ""));
-      return { ...tool, locations: await Promise.all([...paths].map(locate)) };
+      return { ...tool, locations: [...paths].map(locate) };
     }
   }
 }

@@ -1,6 +1,6 @@
 import type { CommandFacts, CommandPart, Facts, ToolFacts } from "./facts.ts";
 import { type Location, showLocation } from "./locations.ts";
-import { beginsCommand, coversFile, coversTool, describesCommand, wordsOf } from "./rules.ts";
+import { beginsCommand, coversFile, coversTool, describesCommand, mayDescribeCommand, wordsOf } from "./rules.ts";
 import { allow, ask, deny, strictest, type Verdict } from "./verdict.ts";
 
 export const MODES = ["read-only", "ask", "auto-edit", "auto"] as const;
@@ -79,7 +79,11 @@ function judgeCommand({ invocations, parts, unknown }: CommandFacts, policy: Pol
   if (denied !== undefined) return deny(`The rule \`${denied}\` denies this command.`);
 
   if (policy.mode === "auto") {
-    const unchecked = invocations.incomplete && policy.deny.some((rule) => wordsOf(rule).length > 0);
+    const unchecked = policy.deny.some((rule) =>
+      invocations.incomplete
+        ? wordsOf(rule).length > 0
+        : invocations.commands.some((words) => mayDescribeCommand(rule, words)),
+    );
     return strictest(
       unchecked
         ? ask("Pier cannot tell whether a deny rule covers this command.")

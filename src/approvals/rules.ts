@@ -2,7 +2,7 @@ import { isAbsolute, posix, sep } from "node:path";
 import picomatch from "picomatch";
 import { expandHome, isInside } from "../base/paths.ts";
 import type { Location } from "./locations.ts";
-import { givesOption, isOption, programName } from "./shell/words.ts";
+import { COMPUTED, givesOption, isOption, programName } from "./shell/words.ts";
 
 /** A rule is the leading words of a command, or `read:PATH`, `edit:PATH` or `tool:NAME`. */
 const PREFIXED = /^(read|edit|tool):\s*(.*)$/s;
@@ -46,6 +46,12 @@ export function describesCommand(rule: string, [program = "", ...args]: readonly
   const options = wanted.filter(isOption);
   const operands = wanted.filter((word) => !isOption(word));
   return options.every((option) => hasOption(args, option)) && hasLeadingOperands(args, operands);
+}
+
+/** Whether a deny rule would describe the command, were one of its computed words the rest of the rule. */
+export function mayDescribeCommand(rule: string, command: readonly string[]): boolean {
+  const place = command.indexOf(COMPUTED);
+  return place > 0 && describesCommand(rule, command.toSpliced(place, 1, ...wordsOf(rule).slice(1)));
 }
 
 function hasOption(args: readonly string[], option: string): boolean {

@@ -48,9 +48,9 @@ function propose(facts: Facts, policy: Policy): WiderAllow | undefined {
 }
 
 /** The program with its subcommand or script, such as `npm test`, `npm run lint` or `node build.js`. */
-function ruleFor({ words, onlyReads }: CommandPart): string | undefined {
+function ruleFor({ words, onlyReads, risky }: CommandPart): string | undefined {
   const [program = "", second = ""] = words;
-  if (DESTRUCTIVE.has(program)) return undefined;
+  if (DESTRUCTIVE.has(program) || risky.length > 0) return undefined;
   const bare = onlyReads && !(program === "git" && SUBCOMMAND.test(second));
   const leading = words.slice(0, bare ? 1 : RUNNERS.has(second) ? 3 : 2);
   return leading.every((word) => PLAIN_WORD.test(word)) ? leading.join(" ") : undefined;

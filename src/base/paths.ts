@@ -1,5 +1,6 @@
+import { readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { isAbsolute, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 
 /** The folder of a project that holds its settings, extensions, skills and templates. */
 export const CONFIG_DIR_NAME = ".pi";
@@ -18,4 +19,30 @@ export function expandHome(path: string): string {
 export function isInside(folder: string, path: string): boolean {
   const steps = relative(folder, path);
   return steps !== ".." && !steps.startsWith(`..${sep}`) && !isAbsolute(steps);
+}
+
+const MAX_LINKS = 40;
+
+/** Where a path leads once links are followed, also when its last parts, or a link's target, do not exist yet. */
+export function realLocation(path: string, links = 0): string {
+  const existing = attempt(() => realpathSync.native(path));
+  if (existing !== undefined || dirname(path) === path) return existing ?? path;
+  if (links > MAX_LINKS) throw new Error(`${path} leads through too many links.`);
+  const folder = realLocation(dirname(path), links);
+  const candidate = join(folder, basename(path));
+  const target = attempt(() => readlinkSync(candidate));
+  return target === undefined ? candidate : realLocation(joinAsWritten(folder, target), links + 1);
+}
+
+/** Keeps each `..`, which after a link leads somewhere other than the text suggests. */
+export function joinAsWritten(folder: string, path: string): string {
+  return isAbsolute(path) ? path : folder + sep + path;
+}
+
+function attempt(lookUp: () => string): string | undefined {
+  try {
+    return lookUp();
+  } catch {
+    return undefined;
+  }
 }

@@ -1,6 +1,6 @@
 import type { BuiltinCall } from "./builtin.ts";
 import { withFileMutationQueue } from "./file-queue.ts";
-import { realLocation } from "./paths.ts";
+import { realLocation } from "../base/paths.ts";
 
 /**
  * Works out a change, has it approved and writes it, all in the file's queue, so that each call of a batch is made

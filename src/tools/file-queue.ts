@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { realLocation } from "./paths.ts";
+import { realLocation } from "../base/paths.ts";
 
 /** For each busy file, a promise that its last change is over. Shared by all chats, as the files are. */
 const queues = new Map<string, Promise<unknown>>();

@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { closeSync, openSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { errorMessage } from "../base/errors.ts";
+import { realLocation } from "../base/paths.ts";
 import { formatSize } from "./truncate.ts";
 
 /** A command that prints for ever must not fill the disk. */
@@ -48,4 +49,9 @@ export function describeOverflow({ fullOutputPath, fullOutputError }: Overflow):
   return fullOutputPath
     ? `The whole output is in ${fullOutputPath}`
     : `The whole output was not saved: ${fullOutputError}`;
+}
+
+/** Whether a real path is such a file. The model is told to read these, so that needs no approval. */
+export function isOverflowFile(path: string): boolean {
+  return /^pier-output-[\da-f-]{36}\.log$/.test(basename(path)) && dirname(path) === realLocation(tmpdir());
 }

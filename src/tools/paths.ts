@@ -1,5 +1,5 @@
-import { existsSync, realpathSync } from "node:fs";
-import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { delimiter, isAbsolute, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expandHome } from "../base/paths.ts";
 
@@ -9,15 +9,6 @@ export function resolveToolPath(cwd: string, path: string): string {
   const mention = path.startsWith("@") && !existsSync(resolve(cwd, path.split(/[\\/]/)[0] ?? path));
   const plain = mention ? path.slice(1) : path;
   return resolve(cwd, plain.startsWith("file://") ? fileURLToPath(plain) : expandHome(plain));
-}
-
-/** Where a path leads once links are followed, also when its last parts do not exist yet. */
-export function realLocation(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return dirname(path) === path ? path : join(realLocation(dirname(path)), basename(path));
-  }
 }
 
 /** Relative entries of the path are passed over: they would find a program of the project's. */

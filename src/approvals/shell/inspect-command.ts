@@ -20,7 +20,7 @@ export async function inspectCommand({ command, cwd, shell }: CommandAction, loc
   const reach = new Reach(locate);
   try {
     const parts = await Promise.all(script.commands.map((part) => inspectPart(part, reach)));
-    const folder = await locate(cwd);
+    const folder = locate(cwd);
     if (folder.relative === undefined) return unknown(`The command runs in ${folder.path}, outside the workspace.`);
     return { kind: "command", invocations, parts };
   } catch (error) {

@@ -1,9 +1,10 @@
 import { forEachChild, parse, type SyntaxNode } from "unbash";
 import { WRAPPERS } from "./programs.ts";
-import { programName, readWord } from "./words.ts";
+import { COMPUTED, programName, readWord } from "./words.ts";
 
 /** Everything that a script may start, however it is wrapped. This is what deny rules are held against. */
 export interface Invocations {
+  /** A word that is known only when the shell runs is `COMPUTED`. */
   commands: string[][];
   /** Some program's name, or some of the script, could not be read. */
   incomplete: boolean;
@@ -27,7 +28,7 @@ export function findInvocations(source: string): Invocations {
       // A shell without a script of its own runs whatever is piped into it.
       const hiddenScript = SHELLS.test(programName(name)) && (computed || args.every((word) => word.startsWith("-")));
       if (words[0]?.kind !== "literal" || hiddenScript) found.incomplete = true;
-      found.commands.push([name, ...args]);
+      found.commands.push(words.map(({ kind, value }) => (kind === "computed" ? COMPUTED : value)));
       if (LAUNCHERS.has(programName(name))) unwrap(args, depth);
     }
     forEachChild(node, (child) => visit(child, depth));

@@ -2,7 +2,8 @@ import type { Dirent } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { isAbsolute, parse } from "node:path";
 import picomatch from "picomatch";
-import { joinAsWritten, type Locate, type Location } from "../locations.ts";
+import { joinAsWritten } from "../../base/paths.ts";
+import type { Locate, Location } from "../locations.ts";
 import { isSecretFile } from "../secrets.ts";
 import { type Descent, operandsOf } from "./operands.ts";
 import type { SimpleCommand } from "./script.ts";
@@ -31,7 +32,7 @@ export class Reach {
         if (kind === "glob") for (const match of await this.#expand(folder, value)) found.add(match);
       }
     }
-    const named = await Promise.all([...found].map(this.#locate));
+    const named = [...found].map(this.#locate);
     if (!descent) return named;
     const inside = named.filter(({ relative }) => relative !== undefined);
     const below = await Promise.all(inside.map(({ path }) => this.#notableBelow(path, descent)));
@@ -70,7 +71,7 @@ export class Reach {
         const path = joinAsWritten(folder, entry.name);
         if (entry.isDirectory()) folders.add(path);
         else if (entry.isSymbolicLink() ? links : isSecretFile(path) && isIncluded(entry.name)) {
-          const location = await this.#locate(path);
+          const location = this.#locate(path);
           if (location.secret || location.relative === undefined) notable.push(location);
           else folders.add(location.path);
         }

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { type Command, parse, type Redirection, type Statement, type SyntaxNode } from "unbash";
-import { joinAsWritten } from "../locations.ts";
+import { joinAsWritten } from "../../base/paths.ts";
 import { readWord, type ShellWord } from "./words.ts";
 
 /** One program with its arguments. */

@@ -7,6 +7,9 @@ export interface ShellWord {
   kind: "literal" | "glob" | "computed";
 }
 
+/** Stands for a computed word. No real one can hold this character. */
+export const COMPUTED = "\0";
+
 /** `~` expands at the start of a word, and after the `=` or `:` of one that looks like an assignment. */
 const HOME = /^~|^\w+\+?=(.*:)?~/s;
 
