@@ -9,23 +9,46 @@ import { formatSize } from "./truncate.ts";
 /** A larger file can be read in pages, but not changed. */
 export const MAX_TEXT_FILE_BYTES = 10 * 1024 ** 2;
 
-export const diskFiles: FileAccess = {
-  async read(path) {
-    const file = await load(path);
-    return file && { text: decode(path, file.bytes) };
-  },
+/** Turns a file's bytes into text and back. */
+export interface Codec {
+  decode(path: string, bytes: Buffer): Promise<string> | string;
+  /** In the manner of `original`. Throws if that would damage bytes that nobody meant to change. */
+  encode(path: string, text: string, original: Buffer | undefined): Promise<Uint8Array> | Uint8Array;
+}
 
-  async write(path, text, base) {
-    const file = await load(path);
-    if ((file && decode(path, file.bytes)) !== base?.text) {
-      throw new Error(`${path} changed in the meantime, so nothing was written. Read it again and redo the change.`);
-    }
-    if (file) await access(path, constants.W_OK).catch(() => Promise.reject(new Error(`${path} is read-only.`)));
-    else await refuseBrokenLink(path);
-    const bytes = encode(text, file ? encodingToKeep(path, file.bytes) : PLAIN_UTF8);
-    await (file && !isReplaceable(file.stats) ? overwrite(path, bytes) : writeFileAtomically(path, bytes));
-  },
+export const unicode: Codec = {
+  decode,
+  encode: (path, text, original) => encode(text, original ? encodingToKeep(path, original) : PLAIN_UTF8),
 };
+
+export const diskFiles = createDiskFiles(unicode);
+
+export function createDiskFiles(codec: Codec): FileAccess {
+  return {
+    async read(path) {
+      const bytes = await loadBytes(path);
+      return bytes && { text: await codec.decode(path, bytes) };
+    },
+
+    async write(path, text, base) {
+      const original = await loadBytes(path);
+      if ((original && (await codec.decode(path, original))) !== base?.text) throw changedMeanwhile(path);
+      if (original) await access(path, constants.W_OK).catch(() => Promise.reject(new Error(`${path} is read-only.`)));
+      else await refuseBrokenLink(path);
+      await writeKeepingIdentity(path, await codec.encode(path, text, original));
+    },
+  };
+}
+
+export function changedMeanwhile(path: string): Error {
+  return new Error(`${path} changed in the meantime, so nothing was written. Read it again and redo the change.`);
+}
+
+/** Keeps the file's permissions, owner and links of both kinds. */
+export async function writeKeepingIdentity(path: string, bytes: Uint8Array): Promise<void> {
+  const stats = await statFile(path);
+  await (stats && !isReplaceable(stats) ? overwrite(path, bytes) : writeFileAtomically(path, bytes));
+}
 
 /** `undefined` if nothing is there. Throws for a folder, and for a pipe or device, whose reading might never end. */
 export async function statFile(path: string): Promise<Stats | undefined> {
@@ -37,14 +60,14 @@ export async function statFile(path: string): Promise<Stats | undefined> {
   throw new Error(`${path} is ${stats.isDirectory() ? "a folder" : "a device, pipe or socket"}, not a file.`);
 }
 
-async function load(path: string): Promise<{ stats: Stats; bytes: Buffer } | undefined> {
+export async function loadBytes(path: string): Promise<Buffer | undefined> {
   const stats = await statFile(path);
   if (stats && stats.size > MAX_TEXT_FILE_BYTES) {
     throw new Error(
       `${path} is too large to change: ${formatSize(stats.size)}, and the limit is ${formatSize(MAX_TEXT_FILE_BYTES)}.`,
     );
   }
-  return stats && { stats, bytes: await readFile(path) };
+  return stats && (await readFile(path));
 }
 
 /** Replacing the link would lose it, and following it would write somewhere that was not approved. */
@@ -59,7 +82,7 @@ function isReplaceable({ nlink, uid }: Stats): boolean {
   return nlink <= 1 && uid === (process.getuid?.() ?? uid);
 }
 
-async function overwrite(path: string, bytes: Buffer): Promise<void> {
+async function overwrite(path: string, bytes: Uint8Array): Promise<void> {
   // Not emptied first, to keep the moment in which it is incomplete as short as can be.
   const file = await open(path, "r+");
   try {

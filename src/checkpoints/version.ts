@@ -1,0 +1,25 @@
+import { createHash } from "node:crypto";
+
+/** A file's content, by the id that git would give it. `null` says that there is no such file. */
+export type Version = { id: string; type: FileType } | null;
+export type FileType = "file" | "executable" | "link";
+
+export interface Change {
+  /** Absolute, with every link above it followed. */
+  path: string;
+  before: Version;
+  after: Version;
+  /** Someone else wrote the file while the command ran, so the change may not be the agent's. */
+  shared?: boolean;
+}
+
+/** A larger file is not kept. */
+export const MAX_FILE_BYTES = 10 * 1024 ** 2;
+
+export function contentId(bytes: Uint8Array): string {
+  return createHash("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex");
+}
+
+export function isSameVersion(a: Version | undefined, b: Version): boolean {
+  return a !== undefined && a?.id === b?.id && a?.type === b?.type;
+}
