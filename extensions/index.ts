@@ -13,7 +13,10 @@ interface Entry {
 }
 
 /** The extensions that ship with Pier. They load after the user's, in this order. */
-const BUNDLED: readonly Entry[] = [];
+const BUNDLED: readonly Entry[] = [
+  { name: "tool-search", onByDefault: ["editor", "command line"], load: () => import("./tool-search/index.ts") },
+  { name: "mcp", onByDefault: ["editor", "command line"], load: () => import("./mcp/index.ts") },
+];
 
 export function bundledExtensions(
   surface: Surface,

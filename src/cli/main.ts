@@ -6,7 +6,10 @@ import { readJsonFile } from "../base/json-file.ts";
 import { Arguments, helpText, UsageError } from "./arguments.ts";
 import { run } from "./run.ts";
 
+const PACKAGE_COMMANDS = ["install", "remove", "uninstall", "update", "list"];
+
 async function main(argv: string[]): Promise<number> {
+  if (PACKAGE_COMMANDS.includes(argv[0] ?? "")) return await (await import("./packages.ts")).runPackageCommand(argv);
   const args = new Arguments(argv);
   if (args.has("help")) return print(helpText());
   if (args.has("version")) return print(String(readJsonFile(join(packageRoot, "package.json")).version));

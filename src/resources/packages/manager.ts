@@ -121,7 +121,16 @@ export class PackageManager {
   }
 }
 
-export function describeContents(contents: ByKind<unknown[]>): string {
+/** A package's state in a line, such as "1.2.0, 1 extension, 2 skills, 1 switched off". */
+export function describePackage({ installed, version, contents }: ListedPackage): string {
+  if (!installed) return "not installed";
+  const off = Object.values(contents)
+    .flat()
+    .filter(({ enabled }) => !enabled).length;
+  return [version, describeContents(contents), off > 0 && `${off} switched off`].filter(Boolean).join(", ");
+}
+
+function describeContents(contents: ByKind<unknown[]>): string {
   const counts = RESOURCE_KINDS.flatMap((kind) => {
     const { length } = contents[kind];
     return length === 0 ? [] : [`${length} ${length === 1 ? kind.slice(0, -1) : kind}`];
