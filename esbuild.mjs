@@ -49,7 +49,7 @@ const webview = {
   outdir: "dist/webview",
   platform: "browser",
   target: "chrome138",
-  loader: { ".ttf": "file" },
+  loader: { ".ttf": "file", ".svg": "dataurl" },
 };
 
 await rm("dist", { recursive: true, force: true });

@@ -9,7 +9,7 @@ export interface UserItem {
   entryId: string;
   text: string;
   images: DraftImage[];
-  attachments: { label: string; path?: string }[];
+  attachments: { label: string; location?: FileLocation }[];
   /** The entries of this message and of its alternatives, in order, if it has any. */
   branches?: string[];
 }
@@ -80,8 +80,8 @@ export const WINDOW_CHANGED: Signal<WindowChange> = { name: "windowChanged" };
 export type WindowMove =
   | { to: "start" | "end" }
   | { to: "item"; id: string }
-  /** Keeps the items from `first` to `last`, and adds more on one side. */
-  | { to: "range"; first: string; last: string; extend?: "earlier" | "later" };
+  /** Keeps the items from `first` to `last` or the end, and adds more on one side. */
+  | { to: "range"; first: string; last?: string; extend?: "earlier" | "later" };
 
 export const MOVE_WINDOW: Request<WindowMove> = {
   name: "moveWindow",
@@ -91,7 +91,7 @@ export const MOVE_WINDOW: Request<WindowMove> = {
     v.object({
       to: v.literal("range"),
       first: v.string(),
-      last: v.string(),
+      last: v.optional(v.string()),
       extend: v.optional(v.picklist(["earlier", "later"])),
     }),
   ]),

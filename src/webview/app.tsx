@@ -1,0 +1,30 @@
+import { type ReactNode, useEffect } from "react";
+import { STATUS } from "../protocol/chat.ts";
+import { ActivityLine } from "./activity-line.tsx";
+import { Announcer } from "./announcer.tsx";
+import { Banners } from "./banners.tsx";
+import { Cards } from "./cards.tsx";
+import { ChatSwitcher } from "./chat-switcher.tsx";
+import { Composer } from "./composer/composer.tsx";
+import { useHostState } from "./host.ts";
+import { Queue } from "./queue.tsx";
+import { Transcript } from "./transcript/transcript.tsx";
+
+export function App(): ReactNode {
+  const { phase } = useHostState(STATUS);
+  useEffect(() => void document.body.toggleAttribute("data-ready", true), []);
+  return (
+    <main className="chat" data-phase={phase} aria-label="Pier chat">
+      <ChatSwitcher />
+      <Banners />
+      <Transcript />
+      <div className="dock column">
+        <Cards />
+        <ActivityLine />
+        <Queue />
+        <Composer />
+      </div>
+      <Announcer />
+    </main>
+  );
+}

@@ -1,0 +1,125 @@
+import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState } from "react";
+import { ANSWER_CARD, type Card, CARDS, REVEAL_CARD } from "../protocol/cards.ts";
+import { focusComposer, isComposing } from "./composer/focus.ts";
+import { Button, IconButton } from "./controls/buttons.tsx";
+import { Diff } from "./controls/diff.tsx";
+import { Icon } from "./controls/icon.tsx";
+import { hostNow, request, useHostState, useSignal } from "./host.ts";
+
+/** What waits for the user. A card never takes focus, and hears keys only once the user has moved into it. */
+export function Cards(): ReactNode {
+  const cards = useHostState(CARDS);
+  if (cards.length === 0) return null;
+  return (
+    <div className="cards">
+      {cards.map((card) => (
+        <CardView key={card.id} card={card} />
+      ))}
+    </div>
+  );
+}
+
+function CardView({ card }: { card: Card }): ReactNode {
+  const { id, kind, title, source, detail, body, field, choices, links = [], layout = "buttons", expiresAt } = card;
+  const titleId = useId();
+  const element = useRef<HTMLDivElement>(null);
+  const [text, setText] = useState(field?.value);
+  const [given, setGiven] = useState(field?.value);
+  if (given !== field?.value) {
+    setGiven(field?.value);
+    setText(field?.value);
+  }
+
+  useSignal(REVEAL_CARD, (revealed) => {
+    if (revealed.id !== id) return;
+    element.current?.scrollIntoView({ block: "nearest" });
+    element.current?.animate([{ boxShadow: "inset 0 0 0 3px var(--vscode-focusBorder)" }, {}], 1500);
+  });
+
+  const send = (choice?: string): void => void request(ANSWER_CARD, { id, choice, text });
+  const settle = (choice?: string): void => {
+    send(choice);
+    focusComposer();
+  };
+  const onKeyDown = (event: KeyboardEvent): void => {
+    if (isComposing(event)) return;
+    if (event.key === "Escape") settle();
+    else if (!moveAmongChoices(event)) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  const onFieldKey = (event: KeyboardEvent): void => {
+    if (event.key !== "Enter" || isComposing(event) || (field?.multiline && !event.ctrlKey && !event.metaKey)) return;
+    event.preventDefault();
+    settle((choices.find(({ primary }) => primary) ?? choices[0])?.id);
+  };
+  const Field = field?.multiline ? "textarea" : "input";
+
+  return (
+    <div ref={element} className="card" role="group" aria-labelledby={titleId} data-card={kind} onKeyDown={onKeyDown}>
+      <div className="card-header">
+        <Icon name={kind === "approval" ? "shield" : "question"} />
+        <div id={titleId} className="card-title plain-text">
+          {title}
+        </div>
+        {expiresAt !== undefined && <Countdown until={expiresAt} />}
+        {kind === "question" && <IconButton icon="close" label="Dismiss" onClick={() => settle()} />}
+      </div>
+      {(detail ?? source) && <div className="muted plain-text">{[source, detail].filter(Boolean).join(" · ")}</div>}
+      {body && (
+        <div
+          className="card-body panel"
+          role="group"
+          aria-label={body.type === "diff" ? "Change" : "Details"}
+          tabIndex={0}
+        >
+          {body.type === "diff" ? <Diff patch={body.text} /> : <pre>{body.text}</pre>}
+        </div>
+      )}
+      {field && (
+        <Field
+          className="field"
+          aria-labelledby={titleId}
+          placeholder={field.placeholder}
+          value={text}
+          onChange={({ target }) => setText(target.value)}
+          onKeyDown={onFieldKey}
+        />
+      )}
+      <div className={layout === "list" ? "choices choice-list" : "choices button-row"}>
+        {choices.map(({ id: choice, label, primary }) => (
+          <Button key={choice} primary={primary} onClick={() => settle(choice)}>
+            {label}
+          </Button>
+        ))}
+        {links.map(({ id: link, label }) => (
+          <button key={link} type="button" className="link-button" onClick={() => send(link)}>
+            {label}
+          </button>
+        ))}
+      </div>
+    </div>
+  );
+}
+
+/** Arrow keys go round the choices. Says whether the key was one of them. */
+function moveAmongChoices({ key, target }: KeyboardEvent): boolean {
+  const step = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1 }[key];
+  if (!step || !(target instanceof HTMLButtonElement) || !target.parentElement?.matches(".choices")) return false;
+  const buttons = [...target.parentElement.querySelectorAll("button")];
+  buttons.at((buttons.indexOf(target) + step) % buttons.length)?.focus();
+  return true;
+}
+
+function Countdown({ until }: { until: number }): ReactNode {
+  const [now, setNow] = useState(hostNow);
+  useEffect(() => {
+    const timer = setInterval(() => setNow(hostNow()), 250);
+    return () => clearInterval(timer);
+  }, []);
+  return (
+    <span className="countdown muted" role="timer" title="Time left to answer">
+      {Math.max(0, Math.ceil((until - now) / 1000))}s
+    </span>
+  );
+}

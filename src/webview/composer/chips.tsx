@@ -1,0 +1,53 @@
+import type { ReactNode } from "react";
+import { CHIPS, EDITOR_CHIP, ENABLE_EDITOR_CHIP, REMOVE_CHIP } from "../../protocol/composer.ts";
+import { DRAFT_IMAGES, SET_DRAFT_IMAGES } from "../../protocol/draft.ts";
+import { IconButton } from "../controls/buttons.tsx";
+import { Icon } from "../controls/icon.tsx";
+import { InlineImage } from "../controls/image.tsx";
+import { request, useHostState } from "../host.ts";
+import { focusComposer } from "./focus.ts";
+
+/** Everything that will go with the message. */
+export function Chips(): ReactNode {
+  const editor = useHostState(EDITOR_CHIP);
+  const chips = useHostState(CHIPS);
+  const images = useHostState(DRAFT_IMAGES);
+  if (!editor && chips.length + images.length === 0) return null;
+  return (
+    <ul className="chips" aria-label="Attachments">
+      {editor && (
+        <li className={editor.enabled ? "chip" : "chip off"} title={editor.description} data-chip="editor">
+          <Icon name={editor.icon} />
+          <span className="truncate">{editor.label}</span>
+          <IconButton
+            icon={editor.enabled ? "close" : "add"}
+            label={`${editor.enabled ? "Stop attaching" : "Attach"} the active file`}
+            onClick={() => void request(ENABLE_EDITOR_CHIP, { enabled: !editor.enabled })}
+          />
+        </li>
+      )}
+      {chips.map(({ id, icon, label, description }) => (
+        <li key={id} className="chip" title={description} data-chip="attachment">
+          <Icon name={icon} />
+          <span className="truncate">{label}</span>
+          <IconButton
+            icon="close"
+            label={`Remove ${label}`}
+            onClick={() => void request(REMOVE_CHIP, { id }).then(focusComposer)}
+          />
+        </li>
+      ))}
+      {images.map((image, index) => (
+        <li key={index} className="chip" data-chip="image">
+          <InlineImage image={image} label="" />
+          Image {index + 1}
+          <IconButton
+            icon="close"
+            label={`Remove image ${index + 1}`}
+            onClick={() => void request(SET_DRAFT_IMAGES, images.toSpliced(index, 1)).then(focusComposer)}
+          />
+        </li>
+      ))}
+    </ul>
+  );
+}

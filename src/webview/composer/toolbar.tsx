@@ -1,0 +1,71 @@
+import type { ReactNode } from "react";
+import { type ChatStatus, STATUS } from "../../protocol/chat.ts";
+import { IconButton, PickerButton, runCommand } from "../controls/buttons.tsx";
+import { useHostState } from "../host.ts";
+import { focusComposer } from "./focus.ts";
+
+export function Toolbar({
+  canSend,
+  send,
+  mention,
+}: {
+  canSend: boolean;
+  send: () => void;
+  mention: () => void;
+}): ReactNode {
+  const { model, canStop } = useHostState(STATUS);
+  const stop = (): void => {
+    runCommand("pier.stop");
+    focusComposer();
+  };
+  return (
+    <div className="composer-toolbar toolbar">
+      <IconButton icon="mention" label="Add context" onClick={mention} />
+      <PickerButton setting="Model" value={model?.name ?? "No model"} command="pier.pickModel" />
+      {model?.thinkingLevel && (
+        <PickerButton
+          icon="lightbulb"
+          setting="Thinking"
+          value={model.thinkingLevel}
+          command="pier.pickThinkingLevel"
+        />
+      )}
+      <span className="spacer" />
+      {canStop && <IconButton icon="stop-circle" label="Stop" title="Stop (Escape)" onClick={stop} />}
+      {(canSend || !canStop) && (
+        <IconButton icon="arrow-up" label="Send" title="Send (Enter)" data-send disabled={!canSend} onClick={send} />
+      )}
+    </div>
+  );
+}
+
+/** The line under the composer. */
+export function Footer(): ReactNode {
+  const { context, cost } = useHostState(STATUS);
+  return (
+    <div className="composer-footer toolbar">
+      <span className="spacer" />
+      {cost > 0 && <span title="What this chat has cost">{cost < 0.005 ? "<$0.01" : `$${cost.toFixed(2)}`}</span>}
+      {context && <ContextUse {...context} />}
+    </div>
+  );
+}
+
+function ContextUse({ percent, window }: NonNullable<ChatStatus["context"]>): ReactNode {
+  const used = percent === null ? "?" : `${Math.round(percent)}%`;
+  const label = `Context: ${used} of ${window.toLocaleString("en")} tokens used`;
+  return (
+    <span
+      className={(percent ?? 0) >= 80 ? "context-use high" : "context-use"}
+      role="img"
+      aria-label={label}
+      title={label}
+    >
+      <svg viewBox="0 0 16 16">
+        <circle cx="8" cy="8" r="6" />
+        <circle cx="8" cy="8" r="6" pathLength="100" strokeDasharray={`${percent ?? 0} 100`} />
+      </svg>
+      {used}
+    </span>
+  );
+}

@@ -1,0 +1,17 @@
+import type { ReactNode } from "react";
+import type { Action, Severity } from "../../protocol/chat.ts";
+import { ActionButtons } from "./buttons.tsx";
+import { Icon } from "./icon.tsx";
+
+export function Callout(props: { severity: Severity; actions?: Action[]; children: ReactNode }): ReactNode {
+  const { severity, actions, children } = props;
+  return (
+    <div className={`callout ${severity}`}>
+      <Icon name={severity} />
+      <div className="callout-body">
+        <div className="plain-text">{children}</div>
+        <ActionButtons actions={actions} />
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,23 @@
+import "@vscode/codicons/dist/codicon.css";
+import "../../media/styles/chat.css";
+import { createRoot } from "react-dom/client";
+import { FOCUS_CHANGED } from "../protocol/chat.ts";
+import { App } from "./app.tsx";
+import { connect, request } from "./host.ts";
+import { forgetExpansions } from "./transcript/expansion.ts";
+import { followTranscript } from "./transcript/window.ts";
+
+const root = createRoot(document.getElementById("root") ?? document.body);
+const reportFocus = (): void => void request(FOCUS_CHANGED, { focused: document.hasFocus() });
+let connections = 0;
+
+window.addEventListener("focus", reportFocus);
+window.addEventListener("blur", reportFocus);
+document.body.dataset.pier = "chat";
+connect(() => {
+  followTranscript();
+  forgetExpansions();
+  // The key drops whatever the components remember of another chat.
+  root.render(<App key={connections++} />);
+  reportFocus();
+});

@@ -1,0 +1,2 @@
+/** The bundler gathers these into the page's stylesheet. */
+declare module "*.css";

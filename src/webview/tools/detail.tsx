@@ -1,0 +1,73 @@
+import { type ReactNode, useEffect, useState } from "react";
+import { GET_TOOL_DETAIL, type ToolDetail, type ToolSection } from "../../protocol/transcript.ts";
+import { CopyButton } from "../controls/buttons.tsx";
+import { Diff } from "../controls/diff.tsx";
+import { FileLink } from "../controls/file-link.tsx";
+import { InlineImage } from "../controls/image.tsx";
+import { request } from "../host.ts";
+import { Code } from "../markdown/code.tsx";
+import { SelectionKeeper } from "../markdown/selection-keeper.tsx";
+import { Output } from "./output.tsx";
+
+/** Fetched only while it is open, so a closed call costs one line whatever it printed. */
+export default function Detail({ id, revision }: { id: string; revision: number }): ReactNode {
+  const [sections, setSections] = useState<ToolDetail>();
+  useEffect(() => void request(GET_TOOL_DETAIL, { id }).then(setSections), [id, revision]);
+  if (!sections?.length) return null;
+  return (
+    <SelectionKeeper className="detail panel">
+      {sections.map((section, index) => (
+        <Section key={index} section={section} />
+      ))}
+    </SelectionKeeper>
+  );
+}
+
+function Section({ section }: { section: ToolSection }): ReactNode {
+  switch (section.type) {
+    case "code":
+      return (
+        <div className="section">
+          {section.label && <div className="remark">{section.label}</div>}
+          <Code text={section.text} language={section.language} />
+          <div className="toolbar floating">
+            <CopyButton label="Copy" text={section.text} />
+          </div>
+        </div>
+      );
+    case "diff":
+      return (
+        <div className="section scrolls" role="group" aria-label="Change" tabIndex={0}>
+          <Diff patch={section.text} />
+        </div>
+      );
+    case "output":
+      return (
+        <div className="section scrolls from-end" role="group" aria-label="Output" tabIndex={0}>
+          <Output text={section.text} />
+        </div>
+      );
+    case "hits":
+      return (
+        <ul className="section scrolls hits">
+          {section.hits.map(({ label, text, ...location }, index) => (
+            <li key={index} className="truncate">
+              <FileLink location={location}>{label}</FileLink> {text && <code>{text}</code>}
+            </li>
+          ))}
+        </ul>
+      );
+    case "image":
+      return (
+        <div className="section">
+          <InlineImage image={section.image} label="The image that the tool returned" />
+        </div>
+      );
+    case "remark":
+      return (
+        <div className="section remark plain-text">
+          {section.location ? <FileLink location={section.location}>{section.text}</FileLink> : section.text}
+        </div>
+      );
+  }
+}
