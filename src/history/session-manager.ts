@@ -166,6 +166,7 @@ export class SessionManager implements Omit<Api.Public<Api.SessionManager>, "_pe
     return this.getSessionFile();
   }
 
+  isOnDisk = (): boolean => this.#file?.exists ?? false;
   isPersisted = (): boolean => this.#persist;
   getCwd = (): string => this.#cwd;
   getSessionDir = (): string => (this.#persist ? (this.#customDir ?? sessionDirFor(this.#cwd)) : "");

@@ -1,0 +1,48 @@
+/** Wiring only: each feature registers itself, and says what it contributes to a chat's sessions. */
+import * as vscode from "vscode";
+import { unattendedApprover } from "./approvals/unattended.ts";
+import { getAgentDir } from "./base/paths.ts";
+import { headlessUI } from "./session/headless-ui.ts";
+import { diskFiles } from "./tools/disk-files.ts";
+import { registerChatCommands } from "./vscode/chat/chat-commands.ts";
+import { Chats } from "./vscode/chat/chats.ts";
+import { registerReports } from "./vscode/chat/reports.ts";
+import { editorSurroundings } from "./vscode/chat/surroundings.ts";
+import { Commands } from "./vscode/commands/commands.ts";
+import { registerRunCommand } from "./vscode/commands/run-command.ts";
+import { registerHistory } from "./vscode/history/history-commands.ts";
+import type { Pier } from "./vscode/pier.ts";
+import { registerBranchCommands } from "./vscode/sessions/branch-commands.ts";
+import { registerSessionCommands } from "./vscode/sessions/session-commands.ts";
+import { registerTrust } from "./vscode/trust/trust.ts";
+
+let running: Chats | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const log = vscode.window.createOutputChannel("Pier", { log: true });
+  const chats: Chats = new Chats({
+    context,
+    log,
+    surroundings: (chat) =>
+      editorSurroundings(pier, chat, {
+        trust,
+        approver: unattendedApprover({ cwd: chat.cwd, agentDir: getAgentDir(), autoApprove: false, allow: [] }),
+        files: diskFiles,
+        createUI: () => headlessUI("print"),
+      }),
+  });
+  const pier: Pier = { context, log, chats, commands: new Commands(context, chats) };
+  running = chats;
+
+  const trust = registerTrust(pier);
+  registerChatCommands(pier);
+  registerSessionCommands(pier);
+  registerBranchCommands(pier);
+  registerRunCommand(pier);
+  registerHistory(pier);
+  registerReports(pier);
+}
+
+export async function deactivate(): Promise<void> {
+  await running?.shutDown();
+}

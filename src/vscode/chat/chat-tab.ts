@@ -1,0 +1,62 @@
+import * as vscode from "vscode";
+import { type Disposable, DisposableStore } from "../../base/emitter.ts";
+import { CHAT_ID, type Phase } from "../../protocol/chat.ts";
+import { firstWords, labelText } from "../plain-text.ts";
+import { loadPage } from "../webview-page.ts";
+import type { Chat, ChatView } from "./chat.ts";
+
+export const TAB_VIEW_TYPE = "pier.chatTab";
+
+const PREFIXES: Record<Phase, string> = { loading: "", idle: "", working: "Working: ", waiting: "Waiting: " };
+
+/** A chat in the editor area. Closing the tab closes the chat. */
+export class ChatTab implements ChatView, Disposable {
+  readonly #panel: vscode.WebviewPanel;
+  readonly #subscriptions = new DisposableStore();
+  #isOpen = true;
+
+  /** `restored` is the panel that VS Code brought back after a reload. */
+  constructor(chat: Chat, extensionUri: vscode.Uri, restored: vscode.WebviewPanel | undefined, owner: { activate(): void; close(): void }) {
+    const panel = (this.#panel =
+      restored ?? vscode.window.createWebviewPanel(TAB_VIEW_TYPE, "Pier", vscode.ViewColumn.Active, { retainContextWhenHidden: true }));
+    const icon = (theme: string): vscode.Uri => vscode.Uri.joinPath(extensionUri, "media", `pier-${theme}.svg`);
+    panel.iconPath = { light: icon("light"), dark: icon("dark") };
+    loadPage(panel.webview, extensionUri, "chat");
+    chat.link.set(CHAT_ID, chat.id);
+    chat.link.attach(panel.webview);
+
+    const retitle = (): void => {
+      const { phase, title } = chat.status;
+      const wanted = (panel.visible ? "" : PREFIXES[phase]) + labelText(firstWords(title, 30));
+      if (panel.title !== wanted) panel.title = wanted;
+    };
+    this.#subscriptions.add({ dispose: () => chat.link.detach() });
+    this.#subscriptions.add(chat.onDidChange(retitle));
+    this.#subscriptions.add(
+      panel.onDidChangeViewState(() => {
+        if (panel.active) owner.activate();
+        chat.changed();
+      }),
+    );
+    this.#subscriptions.add(
+      panel.onDidDispose(() => {
+        this.#isOpen = false;
+        owner.close();
+      }),
+    );
+    chat.changed();
+  }
+
+  shows(): boolean {
+    return this.#isOpen && this.#panel.visible;
+  }
+
+  async reveal(_chat: Chat, preserveFocus: boolean): Promise<void> {
+    this.#panel.reveal(undefined, preserveFocus);
+  }
+
+  dispose(): void {
+    this.#subscriptions.dispose();
+    this.#panel.dispose();
+  }
+}

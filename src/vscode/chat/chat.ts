@@ -1,0 +1,222 @@
+import { join } from "node:path";
+import * as vscode from "vscode";
+import type { AgentSessionEvent } from "../../api/index.ts";
+import { type Disposable, DisposableStore, Emitter } from "../../base/emitter.ts";
+import { errorMessage } from "../../base/errors.ts";
+import type { SessionManager } from "../../history/session-manager.ts";
+import { type Action, type Banner, BANNERS, type ChatStatus, FOCUS_CHANGED, FOCUS_COMPOSER, QUEUE, type Severity, STATUS, TAKE_BACK } from "../../protocol/chat.ts";
+import type { ExtensionError } from "../../runtime/extension-error.ts";
+import type { AgentSession } from "../../session/agent-session.ts";
+import type { SessionHost, SessionOptions } from "../../session/host.ts";
+import { SessionOwner } from "../../session/session-owner.ts";
+import { firstWords } from "../plain-text.ts";
+import { WebviewLink } from "../webview-link.ts";
+import { Cards } from "./cards.ts";
+import type { ChatRecord, ChatRecords } from "./chat-records.ts";
+import { Draft } from "./draft.ts";
+import { Notes } from "./notes.ts";
+import { SessionStatus } from "./status.ts";
+
+/** The side bar or a tab. */
+export interface ChatView {
+  shows(chat: Chat): boolean;
+  reveal(chat: Chat, preserveFocus: boolean): Promise<void>;
+}
+
+export interface ChatServices {
+  context: vscode.ExtensionContext;
+  log: vscode.LogOutputChannel;
+  records: ChatRecords;
+  /** What a chat's sessions run in. */
+  surroundings(chat: Chat): { host: SessionHost; options: SessionOptions };
+}
+
+/** One open chat: its sessions, and the state that a page shows of them. Features attach their own parts to it. */
+export class Chat {
+  readonly #owned = new DisposableStore();
+  readonly #changes = this.own(new Emitter());
+  /** Its status, visibility or focus changed. */
+  readonly onDidChange = this.#changes.event;
+  readonly #sessions = this.own(new Emitter<AgentSession>());
+  /** Fired for each session, before `session_start`. */
+  readonly onDidChangeSession = this.#sessions.event;
+  readonly #events = this.own(new Emitter<AgentSessionEvent>());
+  readonly onSessionEvent = this.#events.event;
+  /** Extension code failed in a session. Failures to load are in the session's `loadFailures`. */
+  readonly extensionErrors = this.own(new Emitter<ExtensionError>());
+
+  readonly link = this.own(new WebviewLink());
+  readonly cards = this.own(new Cards(this.link));
+  readonly notes = new Notes(() => this.#history?.getLeafId() ?? null);
+  readonly draft: Draft;
+  readonly record: ChatRecord;
+  view: ChatView | undefined;
+  hasFocus = false;
+
+  readonly #services: ChatServices;
+  readonly #banners = new Map<string, Banner>();
+  #owner: SessionOwner | undefined;
+  #history: SessionManager | undefined;
+  #status: SessionStatus | undefined;
+  #title: string | undefined;
+  #refresh: NodeJS.Immediate | undefined;
+  #perSession = new DisposableStore();
+  #started: Promise<unknown> = Promise.resolve();
+
+  constructor(record: ChatRecord, services: ChatServices) {
+    this.record = record;
+    this.#services = services;
+    const drafts = join(services.context.globalStorageUri.fsPath, "drafts");
+    this.draft = this.own(new Draft(this.link, drafts, (error) => services.log.error(`Draft: ${errorMessage(error)}`)));
+    this.cards.onDidChange(() => this.changed());
+    this.link.handle(TAKE_BACK, ({ id }) => this.session?.takeBack(id));
+    this.link.handle(FOCUS_CHANGED, ({ focused }) => {
+      this.hasFocus = focused;
+      this.changed();
+    });
+  }
+
+  get id(): string {
+    return this.record.id;
+  }
+
+  /** The home folder. */
+  get cwd(): string {
+    return this.record.cwd;
+  }
+
+  get owner(): SessionOwner {
+    if (!this.#owner) {
+      const { host, options } = this.#services.surroundings(this);
+      this.#owner = new SessionOwner(host, options);
+      this.#owner.onDidChangeSession((session) => this.#follow(session));
+    }
+    return this.#owner;
+  }
+
+  /** `undefined` while one is being made. */
+  get session(): AgentSession | undefined {
+    return this.#owner?.session;
+  }
+
+  get status(): ChatStatus {
+    return this.link.get(STATUS);
+  }
+
+  get isVisible(): boolean {
+    return this.view?.shows(this) ?? false;
+  }
+
+  /** Values that last as long as the chat is open, through window reloads. They must survive JSON. */
+  readonly memory = {
+    get: <T>(key: string): T | undefined => this.record.memory[key] as T | undefined,
+    set: (key: string, value: unknown): void => {
+      this.record.memory[key] = value;
+      this.#services.records.save();
+    },
+  };
+
+  /** `open` gives the history. What it has to tell the user, it returns as a second value. */
+  start(open: () => Promise<{ history: SessionManager; afterwards?: () => void }>): void {
+    this.#started = this.attempt(async () => {
+      const { history, afterwards } = await open();
+      await this.owner.start(history, afterwards);
+    });
+  }
+
+  /** The session, once it has started. */
+  async ready(): Promise<AgentSession> {
+    await this.#started;
+    return await this.owner.ready();
+  }
+
+  /** Ties something's life to the chat's. */
+  own<T extends Disposable>(item: T): T {
+    return this.#owned.add(item);
+  }
+
+  async reveal({ preserveFocus = false } = {}): Promise<void> {
+    await this.view?.reveal(this, preserveFocus);
+    if (!preserveFocus) this.link.signal(FOCUS_COMPOSER, undefined);
+  }
+
+  /** Adds a line to the transcript. False if it would only repeat the last one. */
+  notify(severity: Severity, text: string, more: { source?: string; actions?: Action[] } = {}): boolean {
+    return this.notes.add({ kind: "notice", severity, text, ...more });
+  }
+
+  /** Does something for the user, who is told in the chat if it fails. */
+  async attempt(work: () => unknown): Promise<void> {
+    try {
+      await work();
+    } catch (error) {
+      if (error instanceof vscode.CancellationError) return;
+      this.#services.log.error(error instanceof Error ? error : errorMessage(error));
+      this.notify("error", errorMessage(error));
+    }
+  }
+
+  setBanner(key: string, banner: Banner | undefined): void {
+    if (banner) this.#banners.set(key, banner);
+    else this.#banners.delete(key);
+    this.link.set(BANNERS, [...this.#banners.values()]);
+  }
+
+  /** Shows an extension's title in place of the chat's own. */
+  setTitle(title: string | undefined): void {
+    this.#title = title && firstWords(title, 60);
+    this.changed();
+  }
+
+  async stop(): Promise<void> {
+    // The signal goes first, so that a gate sees why its question had no answer.
+    const stopped = this.session?.abort();
+    this.cards.dismissAll();
+    await stopped;
+  }
+
+  /** Brings the status up to date, once for all the changes of a moment. */
+  changed(): void {
+    this.#refresh ??= setImmediate(() => {
+      this.#refresh = undefined;
+      const isWaiting = this.cards.all.length > 0;
+      const status = this.#status?.read(isWaiting) ?? { ...STATUS.initial, phase: isWaiting ? "waiting" : "loading" };
+      const queued = this.session?.queue.items ?? [];
+      this.link.set(STATUS, { ...status, title: this.#title ?? status.title });
+      this.link.set(QUEUE, queued.flatMap(({ id, delivery, input }) => (input ? [{ id, delivery, text: input.text }] : [])));
+      this.#changes.fire();
+    });
+  }
+
+  async close(): Promise<void> {
+    const closed = this.owner.dispose();
+    this.cards.dispose();
+    this.draft.dispose();
+    await closed;
+    this.#perSession.dispose();
+    this.#owned.dispose();
+  }
+
+  #follow(session: AgentSession): void {
+    const { history, cwd } = session;
+    if (history !== this.#history) {
+      if (this.#history) this.notes.clear();
+      this.draft.moveTo(history.getSessionId(), { canReturn: this.#history?.isOnDisk() ?? false });
+      this.#history = history;
+    }
+    Object.assign(this.record, { cwd, sessionId: history.getSessionId(), sessionFile: history.getSessionFile() });
+    this.#services.records.save();
+
+    const changed = (): void => this.changed();
+    this.#perSession.dispose();
+    this.#perSession = new DisposableStore();
+    this.#perSession.add(history.onDidAppend(changed));
+    this.#status = new SessionStatus(session, changed);
+    session.onDidChange(changed);
+    session.runner.calls.onDidChangeStalled(changed);
+    session.onDidReturnInput((inputs) => this.draft.prepend(inputs));
+    session.subscribe((event) => this.#events.fire(event));
+    this.#sessions.fire(session);
+    changed();
+  }
+}

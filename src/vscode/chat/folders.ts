@@ -1,0 +1,21 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import * as vscode from "vscode";
+
+/** The workspace's folders on this machine's disk. */
+export function workspaceFolders(): string[] {
+  return (vscode.workspace.workspaceFolders ?? []).filter(({ uri }) => uri.scheme === "file").map(({ uri }) => uri.fsPath);
+}
+
+/**
+ * Where a new chat works: in the folder of the file being edited, or else the first. With no folder open it gets an
+ * empty one, so that the user's home does not count as its workspace.
+ */
+export function homeFolder(context: vscode.ExtensionContext): string {
+  const edited = vscode.window.activeTextEditor?.document.uri;
+  const folder = (edited?.scheme === "file" ? vscode.workspace.getWorkspaceFolder(edited)?.uri.fsPath : undefined) ?? workspaceFolders()[0];
+  if (folder) return folder;
+  const scratch = join(context.globalStorageUri.fsPath, "no-folder");
+  mkdirSync(scratch, { recursive: true });
+  return scratch;
+}

@@ -1,0 +1,101 @@
+import * as vscode from "vscode";
+import { isUserMessage, latestBelow } from "../../history/branches.ts";
+import type { AgentSession } from "../../session/agent-session.ts";
+import { inputOf, type NavigationOptions } from "../../session/tree-navigation.ts";
+import type { Chat } from "../chat/chat.ts";
+import type { Pier } from "../pier.ts";
+import { firstWords, labelText } from "../plain-text.ts";
+import { outline } from "./outline.ts";
+
+/** Editing, forking, and moving about a chat's tree. */
+export function registerBranchCommands({ commands }: Pier): void {
+  commands.register({
+    id: "pier.editMessage",
+    slash: { name: "edit", description: "Change an earlier message and send it as a branch" },
+    run: async (chat, entryId) => await commands.editorOf(chat).begin(entryId ?? (await pickMessage(chat, "The message to edit"))),
+  });
+  commands.register({ id: "pier.cancelEdit", run: (chat) => commands.editorOf(chat).cancel() });
+  commands.register({
+    id: "pier.switchBranch",
+    async run(chat, entryId = "") {
+      const session = await chat.ready();
+      await goTo(session, latestBelow(session.history, entryId));
+    },
+  });
+  commands.register({
+    id: "pier.fork",
+    slash: { name: "fork", description: "Begin a new chat from an earlier message" },
+    run: async (chat, entryId) => await chat.owner.fork(entryId ?? (await pickMessage(chat, "The message to fork at"))),
+  });
+  commands.register({
+    id: "pier.clone",
+    slash: { name: "clone", description: "Go on in a copy of this chat" },
+    async run(chat) {
+      const { history } = await chat.ready();
+      const leafId = history.getLeafId();
+      if (!leafId || !history.getBranch().some(isUserMessage)) throw new Error("There is nothing to copy yet.");
+      if (await chat.owner.fork(leafId, "at")) chat.notify("info", "This is the copy. The original is in History.");
+    },
+  });
+  commands.register({
+    id: "pier.showTree",
+    slash: { name: "tree", description: "See all branches, and go to any point of them" },
+    async run(chat) {
+      const session = await chat.ready();
+      const entryId = await pickFromTree(session, "Go to a point of the chat");
+      const isOwnLeaf = entryId === session.history.getLeafId();
+      await goTo(session, entryId, isOwnLeaf || session.settings.branchSummary?.skipPrompt ? {} : await askForSummary());
+    },
+  });
+  commands.register({
+    id: "pier.label",
+    slash: { name: "label", description: "Label a message, to find it in the tree", hint: "[label for the last message]" },
+    async run(chat, given) {
+      const session = await chat.ready();
+      const { history } = session;
+      const last = history.getBranch().findLast(({ type }) => type === "message")?.id;
+      const entryId = (given && last) ?? (await pickFromTree(session, "The message to label"));
+      const label = given ?? answered(await vscode.window.showInputBox({ prompt: "Its label, or nothing", value: history.getLabel(entryId) }));
+      history.appendLabelChange(entryId, label.trim() || undefined);
+    },
+  });
+}
+
+async function goTo(session: AgentSession, entryId: string, options?: NavigationOptions): Promise<void> {
+  const { history } = session;
+  const { cancelled, input } = await session.navigateTree(entryId, options);
+  if (cancelled) return;
+  session.returnInput(input);
+  // A file opens at its last entry, so the move lasts only if something is written here.
+  if (history.getEntries().at(-1)?.id !== history.getLeafId()) history.appendCustomEntry("pier.position");
+}
+
+async function pickMessage(chat: Chat, placeHolder: string): Promise<string> {
+  const messages = (await chat.ready()).history.getBranch().filter(isUserMessage).reverse();
+  if (messages.length === 0) throw new Error("You have sent no message in this chat yet.");
+  const rows = messages.map((entry) => ({ id: entry.id, label: labelText(firstWords(inputOf(entry)?.text ?? "", 120)) }));
+  return answered(await vscode.window.showQuickPick(rows, { placeHolder })).id;
+}
+
+async function pickFromTree({ history }: AgentSession, placeHolder: string): Promise<string> {
+  const rows = outline(history).map(({ id, prefix, speaker, text, label, isCurrent }) => ({
+    id,
+    label: `${prefix}$(${speaker === "user" ? "account" : "hubot"}) ${labelText(firstWords(text, 100))}`,
+    description: [label && `$(bookmark) ${labelText(label)}`, isCurrent && "you are here"].filter(Boolean).join(" · "),
+  }));
+  if (rows.length === 0) throw new Error("This chat is still empty.");
+  return answered(await vscode.window.showQuickPick(rows, { placeHolder, matchOnDescription: true })).id;
+}
+
+async function askForSummary(): Promise<NavigationOptions> {
+  const [plain, summary, focused] = ["Just go there", "Bring a summary of what is left behind", "Bring a summary, and say what matters…"];
+  const choice = answered(await vscode.window.showQuickPick([plain, summary, focused], { placeHolder: "The present branch is kept either way" }));
+  const customInstructions = choice === focused ? answered(await vscode.window.showInputBox({ prompt: "What the summary should keep" })) : undefined;
+  return { summarize: choice !== plain, customInstructions };
+}
+
+/** Ends the command quietly if the user backed out. */
+function answered<T>(answer: T | undefined): T {
+  if (answer === undefined) throw new vscode.CancellationError();
+  return answer;
+}

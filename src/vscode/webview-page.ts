@@ -1,0 +1,33 @@
+import { randomUUID } from "node:crypto";
+import * as vscode from "vscode";
+
+/** Loads one of the built pages. It can run no script but its own, and can fetch nothing from the network. */
+export function loadPage(webview: vscode.Webview, extensionUri: vscode.Uri, name: "chat" | "inspector"): void {
+  const root = vscode.Uri.joinPath(extensionUri, "dist", "webview");
+  const asset = (file: string): string => webview.asWebviewUri(vscode.Uri.joinPath(root, file)).toString();
+  const nonce = randomUUID();
+  const policy = [
+    "default-src 'none'",
+    // Chunks that the page imports inherit its nonce.
+    `script-src 'nonce-${nonce}'`,
+    // xterm writes style elements.
+    `style-src ${webview.cspSource} 'unsafe-inline'`,
+    `font-src ${webview.cspSource}`,
+    "img-src data:",
+    "base-uri 'none'",
+    "form-action 'none'",
+  ];
+  webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [root] };
+  webview.html = `<!doctype html>
+<html lang="en">
+  <head>
+    <meta charset="utf-8">
+    <meta http-equiv="Content-Security-Policy" content="${policy.join("; ")}">
+    <meta name="viewport" content="width=device-width, initial-scale=1">
+    <title>Pier</title>
+    <link rel="stylesheet" href="${asset(`${name}.css`)}">
+    <script type="module" nonce="${nonce}" src="${asset(`${name}.js`)}"></script>
+  </head>
+  <body><div id="root"></div></body>
+</html>`;
+}
