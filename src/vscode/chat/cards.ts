@@ -67,7 +67,11 @@ export class Cards implements Disposable {
     if (this.#closed || signal?.aborted) settle();
     else {
       signal?.addEventListener("abort", dismiss);
-      open.set(id, { card: { ...content, id, expiresAt: timeout ? Date.now() + timeout : undefined }, options, settle });
+      open.set(id, {
+        card: { ...content, id, expiresAt: timeout ? Date.now() + timeout : undefined },
+        options,
+        settle,
+      });
       this.#publish();
     }
     return {

@@ -8,7 +8,9 @@ import { workspaceFolders } from "./folders.ts";
 export function registerChatCommands({ context, chats, commands }: Pier): void {
   const openAnother = async (place: ChatPlace): Promise<void> => {
     const choosing = workspaceFolders().length > 1;
-    const folder = choosing ? await vscode.window.showWorkspaceFolderPick({ placeHolder: "The chat's home folder" }) : undefined;
+    const folder = choosing
+      ? await vscode.window.showWorkspaceFolderPick({ placeHolder: "The chat's home folder" })
+      : undefined;
     if (!choosing || folder) await chats.open(place, { cwd: folder?.uri.fsPath }).reveal();
   };
   const byId = (chat: Chat, id = chat.id): Chat | undefined => chats.all.find((other) => other.id === id);

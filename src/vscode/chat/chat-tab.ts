@@ -16,9 +16,17 @@ export class ChatTab implements ChatView, Disposable {
   #isOpen = true;
 
   /** `restored` is the panel that VS Code brought back after a reload. */
-  constructor(chat: Chat, extensionUri: vscode.Uri, restored: vscode.WebviewPanel | undefined, owner: { activate(): void; close(): void }) {
+  constructor(
+    chat: Chat,
+    extensionUri: vscode.Uri,
+    restored: vscode.WebviewPanel | undefined,
+    owner: { activate(): void; close(): void },
+  ) {
     const panel = (this.#panel =
-      restored ?? vscode.window.createWebviewPanel(TAB_VIEW_TYPE, "Pier", vscode.ViewColumn.Active, { retainContextWhenHidden: true }));
+      restored ??
+      vscode.window.createWebviewPanel(TAB_VIEW_TYPE, "Pier", vscode.ViewColumn.Active, {
+        retainContextWhenHidden: true,
+      }));
     const icon = (theme: string): vscode.Uri => vscode.Uri.joinPath(extensionUri, "media", `pier-${theme}.svg`);
     panel.iconPath = { light: icon("light"), dark: icon("dark") };
     loadPage(panel.webview, extensionUri, "chat");

@@ -4,7 +4,18 @@ import type { AgentSessionEvent } from "../../api/index.ts";
 import { type Disposable, DisposableStore, Emitter } from "../../base/emitter.ts";
 import { errorMessage } from "../../base/errors.ts";
 import type { SessionManager } from "../../history/session-manager.ts";
-import { type Action, type Banner, BANNERS, type ChatStatus, FOCUS_CHANGED, FOCUS_COMPOSER, QUEUE, type Severity, STATUS, TAKE_BACK } from "../../protocol/chat.ts";
+import {
+  type Action,
+  type Banner,
+  BANNERS,
+  type ChatStatus,
+  FOCUS_CHANGED,
+  FOCUS_COMPOSER,
+  QUEUE,
+  type Severity,
+  STATUS,
+  TAKE_BACK,
+} from "../../protocol/chat.ts";
 import type { ExtensionError } from "../../runtime/extension-error.ts";
 import type { AgentSession } from "../../session/agent-session.ts";
 import type { SessionHost, SessionOptions } from "../../session/host.ts";
@@ -183,7 +194,10 @@ export class Chat {
       const status = this.#status?.read(isWaiting) ?? { ...STATUS.initial, phase: isWaiting ? "waiting" : "loading" };
       const queued = this.session?.queue.items ?? [];
       this.link.set(STATUS, { ...status, title: this.#title ?? status.title });
-      this.link.set(QUEUE, queued.flatMap(({ id, delivery, input }) => (input ? [{ id, delivery, text: input.text }] : [])));
+      this.link.set(
+        QUEUE,
+        queued.flatMap(({ id, delivery, input }) => (input ? [{ id, delivery, text: input.text }] : [])),
+      );
       this.#changes.fire();
     });
   }

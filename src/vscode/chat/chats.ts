@@ -34,9 +34,12 @@ export class Chats {
     });
     this.onDidChange(() => this.#sideBar.update(this.#all));
     context.subscriptions.push(
-      vscode.window.registerWebviewViewProvider(SIDE_BAR_VIEW, this.#sideBar, { webviewOptions: { retainContextWhenHidden: true } }),
+      vscode.window.registerWebviewViewProvider(SIDE_BAR_VIEW, this.#sideBar, {
+        webviewOptions: { retainContextWhenHidden: true },
+      }),
       vscode.window.registerWebviewPanelSerializer(TAB_VIEW_TYPE, {
-        deserializeWebviewPanel: async (panel, state: { chatId?: unknown } | undefined) => this.#restoreTab(panel, state?.chatId),
+        deserializeWebviewPanel: async (panel, state: { chatId?: unknown } | undefined) =>
+          this.#restoreTab(panel, state?.chatId),
       }),
     );
   }
@@ -176,4 +179,5 @@ export class Chats {
   }
 }
 
-const latest = (chats: readonly Chat[]): Chat | undefined => chats.toSorted((a, b) => a.record.shownAt - b.record.shownAt).at(-1);
+const latest = (chats: readonly Chat[]): Chat | undefined =>
+  chats.toSorted((a, b) => a.record.shownAt - b.record.shownAt).at(-1);

@@ -53,14 +53,20 @@ export class Draft implements Disposable {
   /** Images that are not given stay. */
   set({ text, images = this.images }: DraftContent): void {
     this.#link.set(DRAFT_TEXT, { text, revision: this.#link.get(DRAFT_TEXT).revision + 1 });
-    this.#link.set(DRAFT_IMAGES, images.map(({ mimeType, data }) => ({ mimeType, data })));
+    this.#link.set(
+      DRAFT_IMAGES,
+      images.map(({ mimeType, data }) => ({ mimeType, data })),
+    );
     this.#saveSoon();
   }
 
   /** Puts messages before whatever is being written. */
   prepend(messages: readonly DraftContent[]): void {
     const all = [...messages, this];
-    const text = all.map((message) => message.text).filter(Boolean).join("\n\n");
+    const text = all
+      .map((message) => message.text)
+      .filter(Boolean)
+      .join("\n\n");
     this.set({ text, images: all.flatMap(({ images = [] }) => images) });
   }
 

@@ -4,7 +4,9 @@ import * as vscode from "vscode";
 
 /** The workspace's folders on this machine's disk. */
 export function workspaceFolders(): string[] {
-  return (vscode.workspace.workspaceFolders ?? []).filter(({ uri }) => uri.scheme === "file").map(({ uri }) => uri.fsPath);
+  return (vscode.workspace.workspaceFolders ?? [])
+    .filter(({ uri }) => uri.scheme === "file")
+    .map(({ uri }) => uri.fsPath);
 }
 
 /**
@@ -13,7 +15,9 @@ export function workspaceFolders(): string[] {
  */
 export function homeFolder(context: vscode.ExtensionContext): string {
   const edited = vscode.window.activeTextEditor?.document.uri;
-  const folder = (edited?.scheme === "file" ? vscode.workspace.getWorkspaceFolder(edited)?.uri.fsPath : undefined) ?? workspaceFolders()[0];
+  const folder =
+    (edited?.scheme === "file" ? vscode.workspace.getWorkspaceFolder(edited)?.uri.fsPath : undefined) ??
+    workspaceFolders()[0];
   if (folder) return folder;
   const scratch = join(context.globalStorageUri.fsPath, "no-folder");
   mkdirSync(scratch, { recursive: true });

@@ -22,11 +22,15 @@ export function customSessionDir(cwd: string): string | undefined {
 }
 
 /** The history that a chat's record names. If that cannot be had, an empty one, and the user is told why. */
-export async function openHistory(chat: Chat, context: vscode.ExtensionContext): Promise<{ history: SessionManager; afterwards?: () => void }> {
+export async function openHistory(
+  chat: Chat,
+  context: vscode.ExtensionContext,
+): Promise<{ history: SessionManager; afterwards?: () => void }> {
   const { sessionFile, sessionId } = chat.record;
   const cwd = existsSync(chat.cwd) ? chat.cwd : homeFolder(context);
   const folder = customSessionDir(cwd);
-  if (!sessionFile || !existsSync(sessionFile)) return { history: SessionManager.create(cwd, folder, { id: sessionId }) };
+  if (!sessionFile || !existsSync(sessionFile))
+    return { history: SessionManager.create(cwd, folder, { id: sessionId }) };
   try {
     return { history: await claimWhenFree(() => SessionManager.resume(sessionFile, cwd, folder)) };
   } catch (error) {

@@ -24,11 +24,17 @@ export function registerReports({ chats, commands, log }: Pier): void {
 async function reportStart(chat: Chat, session: AgentSession): Promise<void> {
   const errors = session.loadFailures.map(({ error }) => error);
   const until = "Until every extension loads or is disabled, tools will ask before they act.";
-  chat.setBanner("load failures", errors[0] && {
-    severity: "error",
-    text: [...errors.map(describe), until].join("\n"),
-    actions: [...errors.slice(0, 3).flatMap((error) => openAction(placeOf(error))), { label: "Reload", command: "pier.reload" }],
-  });
+  chat.setBanner(
+    "load failures",
+    errors[0] && {
+      severity: "error",
+      text: [...errors.map(describe), until].join("\n"),
+      actions: [
+        ...errors.slice(0, 3).flatMap((error) => openAction(placeOf(error))),
+        { label: "Reload", command: "pier.reload" },
+      ],
+    },
+  );
   // Extensions may add resources as the session starts.
   await chat.ready();
   if (chat.session !== session) return;
@@ -49,7 +55,8 @@ function reportExtensionErrors(chat: Chat, log: vscode.LogOutputChannel): void {
   chat.extensionErrors.event((error) => {
     log.error(`${formatExtensionError(error)}\n${error.stack ?? ""}`);
     const text = describe(error);
-    if (!told.has(text) || error.event.startsWith("/")) chat.notify("error", text, { actions: openAction(placeOf(error)) });
+    if (!told.has(text) || error.event.startsWith("/"))
+      chat.notify("error", text, { actions: openAction(placeOf(error)) });
     told.add(text);
   });
 }
@@ -58,7 +65,8 @@ function reportWaiting(chat: Chat): void {
   let wasWaiting = false;
   chat.cards.onDidChange(() => {
     const [card] = chat.cards.all;
-    const hasDialog = card?.kind === "approval" && vscode.workspace.getConfiguration("pier.approvals").get("style") === "modal";
+    const hasDialog =
+      card?.kind === "approval" && vscode.workspace.getConfiguration("pier.approvals").get("style") === "modal";
     if (card && !wasWaiting && !chat.isVisible && !hasDialog) {
       const message = messageText(`“${chat.status.title}” is waiting for you: ${card.title}`);
       void vscode.window.showInformationMessage(message, "Show Chat").then((choice) => choice && chat.reveal());

@@ -50,7 +50,8 @@ export class SideBar implements vscode.WebviewViewProvider, ChatView {
 
   async reveal(chat: Chat, preserveFocus: boolean): Promise<void> {
     this.present(chat);
-    if (!preserveFocus || !this.shows(chat)) await vscode.commands.executeCommand(`${SIDE_BAR_VIEW}.focus`, { preserveFocus });
+    if (!preserveFocus || !this.shows(chat))
+      await vscode.commands.executeCommand(`${SIDE_BAR_VIEW}.focus`, { preserveFocus });
   }
 
   /** Brings a chat to the front of the view, without opening the view. */
@@ -79,11 +80,15 @@ export class SideBar implements vscode.WebviewViewProvider, ChatView {
   update(chats: readonly Chat[]): void {
     const own = chats.filter(({ view }) => view === this);
     const front = this.#chat;
-    front?.link.set(SIBLINGS, own.map(({ id, status: { title, phase } }) => ({ id, title, phase, current: id === front.id })));
+    front?.link.set(
+      SIBLINGS,
+      own.map(({ id, status: { title, phase } }) => ({ id, title, phase, current: id === front.id })),
+    );
     if (!this.#view) return;
     const value = chats.filter(({ status, isVisible }) => status.canStop && !isVisible).length;
     // VS Code keeps a badge that is set to `undefined`, and hides one of 0.
-    if (value !== (this.#view.badge?.value ?? 0)) this.#view.badge = { value, tooltip: "Chats working or waiting out of sight" };
+    if (value !== (this.#view.badge?.value ?? 0))
+      this.#view.badge = { value, tooltip: "Chats working or waiting out of sight" };
   }
 
   #release(): void {

@@ -14,7 +14,8 @@ export function titleOf(name: string | undefined, firstMessage: string | undefin
 
 export function historyTitle(history: SessionManager): string {
   const first = history.getEntries().find((entry) => entry.type === "message" && entry.message.role === "user");
-  const text = first?.type === "message" && first.message.role === "user" ? contentText(first.message.content) : undefined;
+  const text =
+    first?.type === "message" && first.message.role === "user" ? contentText(first.message.content) : undefined;
   return titleOf(history.getSessionName(), text);
 }
 
@@ -41,7 +42,8 @@ export class SessionStatus {
       title: historyTitle(history),
       phase: isWaiting ? "waiting" : activity.isBusy ? "working" : "idle",
       canStop: isWaiting || activity.isBusy,
-      activity: this.#stalled() ?? this.#activity ?? (activity.exclusive === "navigation" ? "Changing branch…" : undefined),
+      activity:
+        this.#stalled() ?? this.#activity ?? (activity.exclusive === "navigation" ? "Changing branch…" : undefined),
       model: model && {
         name: model.name,
         provider: model.provider,

@@ -18,7 +18,11 @@ export type Contributions = Pick<SessionHost, "approver" | "files" | "trust" | "
 };
 
 /** A session's surroundings in the editor. */
-export function editorSurroundings({ context, log, chats }: Pier, chat: Chat, { options, ...contributed }: Contributions): { host: SessionHost; options: SessionOptions } {
+export function editorSurroundings(
+  { context, log, chats }: Pier,
+  chat: Chat,
+  { options, ...contributed }: Contributions,
+): { host: SessionHost; options: SessionOptions } {
   const host: SessionHost = {
     agentDir: getAgentDir(),
     secrets: context.secrets,

@@ -41,7 +41,9 @@ export class Commands {
     this.#context = context;
     this.#chats = chats;
     this.editorOf = chats.each((chat) => new MessageEditor(chat));
-    chats.onDidCreate((chat) => chat.link.handle(RUN_ACTION, ({ command, argument }) => void this.run(command, chat, argument)));
+    chats.onDidCreate((chat) =>
+      chat.link.handle(RUN_ACTION, ({ command, argument }) => void this.run(command, chat, argument)),
+    );
   }
 
   register(command: ChatCommand): void {
@@ -65,8 +67,15 @@ export class Commands {
     const hints = new Map(session?.resources.prompts.map(({ name, argumentHint }) => [name, argumentHint]));
     const theirs = (session?.commands() ?? [])
       .filter(({ source }) => source !== "skill" || session?.settings.enableSkillCommands !== false)
-      .map(({ name, description, source }) => ({ name, description, source, hint: source === "prompt" ? hints.get(name) : undefined }));
-    const ours = [...this.#commands.values()].flatMap(({ slash }): SlashCommand[] => (slash ? [{ ...slash, source: "pier" }] : []));
+      .map(({ name, description, source }) => ({
+        name,
+        description,
+        source,
+        hint: source === "prompt" ? hints.get(name) : undefined,
+      }));
+    const ours = [...this.#commands.values()].flatMap(({ slash }): SlashCommand[] =>
+      slash ? [{ ...slash, source: "pier" }] : [],
+    );
     const byName = new Map<string, SlashCommand>();
     for (const command of [...theirs, ...ours]) if (!byName.has(command.name)) byName.set(command.name, command);
     return [...byName.values()];
@@ -88,8 +97,11 @@ export class Commands {
     const [, name, argument] = /^\/(\S+)\s*(.*?)\s*$/s.exec(text) ?? [];
     const command = [...this.#commands.values()].find(({ slash }) => slash && slash.name === name);
     // Pier's own commands work even when the session could not start, since /reload is the cure for that.
-    const session = await chat.ready().catch((error: unknown) => (command ? undefined : Promise.reject(error as Error)));
-    if (command && !session?.commands().some((theirs) => theirs.name === name)) return await this.run(command.id, chat, argument || undefined);
+    const session = await chat
+      .ready()
+      .catch((error: unknown) => (command ? undefined : Promise.reject(error as Error)));
+    if (command && !session?.commands().some((theirs) => theirs.name === name))
+      return await this.run(command.id, chat, argument || undefined);
     if (!session) return;
 
     const [, marks, shellCommand] = /^(!!?)\s*([^\s!].*)$/s.exec(text) ?? [];
@@ -99,6 +111,10 @@ export class Commands {
     }
     const kept = await this.editorOf(chat).branch(session);
     const all = [...kept.filter((old) => !attachments.some(({ text }) => text === old.text)), ...attachments];
-    await session.prompt(text, { images: images?.length ? images : undefined, attachments: all, streamingBehavior: delivery });
+    await session.prompt(text, {
+      images: images?.length ? images : undefined,
+      attachments: all,
+      streamingBehavior: delivery,
+    });
   }
 }

@@ -19,11 +19,16 @@ export class MessageEditor {
   async begin(entryId: string): Promise<void> {
     const { draft, link } = this.#chat;
     const entry = (await this.#chat.ready()).history.getEntry(entryId);
-    if (entry?.type !== "message" || entry.message.role !== "user") throw new Error("Only a message of yours can be edited.");
+    if (entry?.type !== "message" || entry.message.role !== "user")
+      throw new Error("Only a message of yours can be edited.");
     const { content } = entry.message;
     const parts = typeof content === "string" ? [{ type: "text" as const, text: content }] : content;
     const [first, ...attachments] = parts.filter((part) => part.type === "text");
-    this.#editing = { entryId, attachments, setAside: this.#editing?.setAside ?? { text: draft.text, images: draft.images } };
+    this.#editing = {
+      entryId,
+      attachments,
+      setAside: this.#editing?.setAside ?? { text: draft.text, images: draft.images },
+    };
     draft.set({ text: first?.text ?? "", images: parts.filter((part) => part.type === "image") });
     link.set(EDITING, { entryId });
     await this.#chat.reveal();

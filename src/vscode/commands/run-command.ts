@@ -6,7 +6,12 @@ import type { Commands, SlashCommand } from "./commands.ts";
 
 type Row = vscode.QuickPickItem & { run?: () => unknown };
 
-const GROUPS: Record<SlashCommand["source"], string> = { extension: "Extensions", prompt: "Templates", skill: "Skills", pier: "Pier" };
+const GROUPS: Record<SlashCommand["source"], string> = {
+  extension: "Extensions",
+  prompt: "Templates",
+  skill: "Skills",
+  pier: "Pier",
+};
 
 /**
  * Commands that are registered at run time cannot be in the palette, so one command lists them all. With an argument,
@@ -18,7 +23,10 @@ export function registerRunCommand({ commands }: Pier): void {
     async run(chat, line) {
       if (line) return await commands.submit(chat, { text: line.replace(/^\/?/, "/") });
       const rows = chat.ready().then(() => [...commandRows(commands, chat), ...shortcutRows(chat)]);
-      const row = await vscode.window.showQuickPick(rows, { placeHolder: "Run a command, template or skill", matchOnDescription: true });
+      const row = await vscode.window.showQuickPick(rows, {
+        placeHolder: "Run a command, template or skill",
+        matchOnDescription: true,
+      });
       await row?.run?.();
     },
   });
@@ -30,11 +38,14 @@ function commandRows(commands: Commands, chat: Chat): Row[] {
     label: labelText(`/${name}`),
     description: labelText(description),
     async run() {
-      const argument = hint && source !== "pier" ? await vscode.window.showInputBox({ prompt: messageText(`/${name} ${hint}`) }) : "";
+      const argument =
+        hint && source !== "pier" ? await vscode.window.showInputBox({ prompt: messageText(`/${name} ${hint}`) }) : "";
       if (argument !== undefined) await commands.submit(chat, { text: `/${name} ${argument}`.trim() });
     },
   });
-  return Object.entries(GROUPS).flatMap(([source, label]) => group(label, all.filter((command) => command.source === source).map(toRow)));
+  return Object.entries(GROUPS).flatMap(([source, label]) =>
+    group(label, all.filter((command) => command.source === source).map(toRow)),
+  );
 }
 
 function shortcutRows({ session }: Chat): Row[] {
@@ -43,9 +54,13 @@ function shortcutRows({ session }: Chat): Row[] {
   const rows = [...runner.registry.shortcuts()].map(([key, { extension, value }]): Row => ({
     label: labelText(value.description ?? extension.name),
     description: labelText(key),
-    run: () => runner.calls.attempt({ extension, activity: `shortcut ${key}` }, () => value.handler(runner.createContext(extension))),
+    run: () =>
+      runner.calls.attempt({ extension, activity: `shortcut ${key}` }, () =>
+        value.handler(runner.createContext(extension)),
+      ),
   }));
   return group("Shortcuts", rows);
 }
 
-const group = (label: string, rows: Row[]): Row[] => (rows.length > 0 ? [{ label, kind: vscode.QuickPickItemKind.Separator }, ...rows] : []);
+const group = (label: string, rows: Row[]): Row[] =>
+  rows.length > 0 ? [{ label, kind: vscode.QuickPickItemKind.Separator }, ...rows] : [];

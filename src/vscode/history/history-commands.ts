@@ -50,7 +50,10 @@ export function registerHistory(pier: Pier): void {
     }),
     vscode.commands.registerCommand("pier.history.clearSearch", () => view.search("")),
     vscode.commands.registerCommand("pier.history.search", async () => {
-      const query = await vscode.window.showInputBox({ prompt: "Find chats by words in their names and messages", value: view.query });
+      const query = await vscode.window.showInputBox({
+        prompt: "Find chats by words in their names and messages",
+        value: view.query,
+      });
       if (query === undefined) return;
       view.search(query);
       await vscode.commands.executeCommand("pier.history.focus");
@@ -74,11 +77,20 @@ async function forkSaved(saved: SavedChats, chat: Chat, path: string): Promise<v
 
 async function exportChat(history: SessionManager, file?: string): Promise<void> {
   const title = historyTitle(history);
-  const defaultUri = vscode.Uri.file(join(history.getCwd(), `${title.replace(/[^\p{L}\p{N}]+/gu, "-").replace(/^-|-$/g, "") || "chat"}.md`));
+  const defaultUri = vscode.Uri.file(
+    join(history.getCwd(), `${title.replace(/[^\p{L}\p{N}]+/gu, "-").replace(/^-|-$/g, "") || "chat"}.md`),
+  );
   const named = file && vscode.Uri.file(resolve(history.getCwd(), expandHome(file)));
   // The dialog is what asks before a file is replaced.
-  const isFree = named && (await vscode.workspace.fs.stat(named).then(() => false, () => true));
-  const target = isFree ? named : await vscode.window.showSaveDialog({ defaultUri: named || defaultUri, filters: { Markdown: ["md"] } });
+  const isFree =
+    named &&
+    (await vscode.workspace.fs.stat(named).then(
+      () => false,
+      () => true,
+    ));
+  const target = isFree
+    ? named
+    : await vscode.window.showSaveDialog({ defaultUri: named || defaultUri, filters: { Markdown: ["md"] } });
   if (!target) return;
   await writeFileAtomically(target.fsPath, exportMarkdown(title, history.getBranch()));
   await vscode.window.showTextDocument(target);
@@ -88,5 +100,8 @@ async function deleteChat(saved: SavedChats, { path, name, firstMessage }: Sessi
   const question = `Move “${titleOf(name, firstMessage)}” to the trash?`;
   if (!(await vscode.window.showWarningMessage(messageText(question), { modal: true }, "Move to Trash"))) return;
   const folder = await saved.trash(path);
-  if (folder) void vscode.window.showInformationMessage(messageText(`This machine has no trash, so the chat was moved to ${folder}.`));
+  if (folder)
+    void vscode.window.showInformationMessage(
+      messageText(`This machine has no trash, so the chat was moved to ${folder}.`),
+    );
 }

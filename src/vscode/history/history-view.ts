@@ -14,7 +14,13 @@ const OPEN_STATES: Record<Phase, { icon: string; word: string }> = {
   waiting: { icon: "bell-dot", word: "waiting for you" },
 };
 
-const UNITS = [["year", 525_600], ["month", 43_200], ["day", 1440], ["hour", 60], ["minute", 1]] as const;
+const UNITS = [
+  ["year", 525_600],
+  ["month", 43_200],
+  ["day", 1440],
+  ["hour", 60],
+  ["minute", 1],
+] as const;
 const RELATIVE_TIME = new Intl.RelativeTimeFormat("en", { numeric: "auto" });
 
 export function ago(time: Date): string {
@@ -38,7 +44,9 @@ export class HistoryView implements vscode.TreeDataProvider<SessionInfo>, Dispos
     this.#view = this.#subscriptions.add(vscode.window.createTreeView("pier.history", { treeDataProvider: this }));
     let shown = "";
     const refreshIfChanged = (): void => {
-      const now = JSON.stringify(chats.all.map(({ record, status }) => [record.sessionFile, status.title, status.phase]));
+      const now = JSON.stringify(
+        chats.all.map(({ record, status }) => [record.sessionFile, status.title, status.phase]),
+      );
       if (now !== shown) this.refresh();
       shown = now;
     };

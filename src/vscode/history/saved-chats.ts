@@ -30,7 +30,9 @@ export class SavedChats {
       const text = words.length > 0 ? `${name} ${allMessagesText}`.toLowerCase() : "";
       return words.every((word) => text.includes(word));
     };
-    return (await this.#index.list([...folders])).filter((info) => (!info.cwd || homes.has(resolve(info.cwd))) && matches(info));
+    return (await this.#index.list([...folders])).filter(
+      (info) => (!info.cwd || homes.has(resolve(info.cwd))) && matches(info),
+    );
   }
 
   openIn(path: string): Chat | undefined {

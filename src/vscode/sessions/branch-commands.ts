@@ -12,7 +12,8 @@ export function registerBranchCommands({ commands }: Pier): void {
   commands.register({
     id: "pier.editMessage",
     slash: { name: "edit", description: "Change an earlier message and send it as a branch" },
-    run: async (chat, entryId) => await commands.editorOf(chat).begin(entryId ?? (await pickMessage(chat, "The message to edit"))),
+    run: async (chat, entryId) =>
+      await commands.editorOf(chat).begin(entryId ?? (await pickMessage(chat, "The message to edit"))),
   });
   commands.register({ id: "pier.cancelEdit", run: (chat) => commands.editorOf(chat).cancel() });
   commands.register({
@@ -44,18 +45,30 @@ export function registerBranchCommands({ commands }: Pier): void {
       const session = await chat.ready();
       const entryId = await pickFromTree(session, "Go to a point of the chat");
       const isOwnLeaf = entryId === session.history.getLeafId();
-      await goTo(session, entryId, isOwnLeaf || session.settings.branchSummary?.skipPrompt ? {} : await askForSummary());
+      await goTo(
+        session,
+        entryId,
+        isOwnLeaf || session.settings.branchSummary?.skipPrompt ? {} : await askForSummary(),
+      );
     },
   });
   commands.register({
     id: "pier.label",
-    slash: { name: "label", description: "Label a message, to find it in the tree", hint: "[label for the last message]" },
+    slash: {
+      name: "label",
+      description: "Label a message, to find it in the tree",
+      hint: "[label for the last message]",
+    },
     async run(chat, given) {
       const session = await chat.ready();
       const { history } = session;
       const last = history.getBranch().findLast(({ type }) => type === "message")?.id;
       const entryId = (given && last) ?? (await pickFromTree(session, "The message to label"));
-      const label = given ?? answered(await vscode.window.showInputBox({ prompt: "Its label, or nothing", value: history.getLabel(entryId) }));
+      const label =
+        given ??
+        answered(
+          await vscode.window.showInputBox({ prompt: "Its label, or nothing", value: history.getLabel(entryId) }),
+        );
       history.appendLabelChange(entryId, label.trim() || undefined);
     },
   });
@@ -73,7 +86,10 @@ async function goTo(session: AgentSession, entryId: string, options?: Navigation
 async function pickMessage(chat: Chat, placeHolder: string): Promise<string> {
   const messages = (await chat.ready()).history.getBranch().filter(isUserMessage).reverse();
   if (messages.length === 0) throw new Error("You have sent no message in this chat yet.");
-  const rows = messages.map((entry) => ({ id: entry.id, label: labelText(firstWords(inputOf(entry)?.text ?? "", 120)) }));
+  const rows = messages.map((entry) => ({
+    id: entry.id,
+    label: labelText(firstWords(inputOf(entry)?.text ?? "", 120)),
+  }));
   return answered(await vscode.window.showQuickPick(rows, { placeHolder })).id;
 }
 
@@ -88,9 +104,20 @@ async function pickFromTree({ history }: AgentSession, placeHolder: string): Pro
 }
 
 async function askForSummary(): Promise<NavigationOptions> {
-  const [plain, summary, focused] = ["Just go there", "Bring a summary of what is left behind", "Bring a summary, and say what matters…"];
-  const choice = answered(await vscode.window.showQuickPick([plain, summary, focused], { placeHolder: "The present branch is kept either way" }));
-  const customInstructions = choice === focused ? answered(await vscode.window.showInputBox({ prompt: "What the summary should keep" })) : undefined;
+  const [plain, summary, focused] = [
+    "Just go there",
+    "Bring a summary of what is left behind",
+    "Bring a summary, and say what matters…",
+  ];
+  const choice = answered(
+    await vscode.window.showQuickPick([plain, summary, focused], {
+      placeHolder: "The present branch is kept either way",
+    }),
+  );
+  const customInstructions =
+    choice === focused
+      ? answered(await vscode.window.showInputBox({ prompt: "What the summary should keep" }))
+      : undefined;
   return { summarize: choice !== plain, customInstructions };
 }
 

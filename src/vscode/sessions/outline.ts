@@ -23,7 +23,8 @@ export function outline(history: SessionManager): OutlineRow[] {
   const shownAs = new Map<string | null, string | null>();
   for (const entry of history.getEntries()) {
     const parent = shownAs.get(entry.parentId) ?? null;
-    const words = wordsOf(entry) ?? (history.getLabel(entry.id) ? { speaker: "agent" as const, text: entry.type } : undefined);
+    const words =
+      wordsOf(entry) ?? (history.getLabel(entry.id) ? { speaker: "agent" as const, text: entry.type } : undefined);
     shownAs.set(entry.id, words ? entry.id : parent);
     if (!words) continue;
     said.set(entry.id, words);
@@ -32,7 +33,8 @@ export function outline(history: SessionManager): OutlineRow[] {
 
   const below = (parent: string | null, indent: string): { id: string; prefix: string; indent: string }[] =>
     (children.get(parent) ?? []).map((id, index, all) => {
-      const [mark, line] = all.length === 1 ? ["", ""] : index < all.length - 1 ? [`├${GAP}`, `│${GAP}`] : [`└${GAP}`, `\u2002${GAP}`];
+      const [mark, line] =
+        all.length === 1 ? ["", ""] : index < all.length - 1 ? [`├${GAP}`, `│${GAP}`] : [`└${GAP}`, `\u2002${GAP}`];
       return { id, prefix: indent + mark, indent: indent + line };
     });
   const current = shownAs.get(history.getLeafId());
@@ -49,7 +51,8 @@ export function outline(history: SessionManager): OutlineRow[] {
 
 /** A reply that calls tools has no row: going there would part the calls from their results. */
 function wordsOf(entry: SessionEntry): Pick<OutlineRow, "speaker" | "text"> | undefined {
-  if (entry.type === "compaction" || entry.type === "branch_summary") return { speaker: "agent", text: `Summary: ${entry.summary}` };
+  if (entry.type === "compaction" || entry.type === "branch_summary")
+    return { speaker: "agent", text: `Summary: ${entry.summary}` };
   if (entry.type !== "message") return undefined;
   const { message } = entry;
   if (message.role === "user") return { speaker: "user", text: contentText(message.content) };

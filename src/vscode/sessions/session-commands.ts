@@ -68,7 +68,9 @@ async function compact(chat: Chat, instructions?: string): Promise<void> {
 async function copyReply(chat: Chat): Promise<void> {
   const replies = (await chat.ready()).history
     .getBranch()
-    .map((entry) => (entry.type === "message" && entry.message.role === "assistant" ? contentText(entry.message.content) : ""));
+    .map((entry) =>
+      entry.type === "message" && entry.message.role === "assistant" ? contentText(entry.message.content) : "",
+    );
   const text = replies.findLast(Boolean);
   if (!text) throw new Error("There is no reply to copy yet.");
   await vscode.env.clipboard.writeText(text);
@@ -82,7 +84,8 @@ function describe({ history, cwd, contextUsage }: AgentSession): string {
     `Folder: ${cwd}`,
     `File: ${history.isOnDisk() ? history.getSessionFile() : "none until the first message"}`,
     `Tokens: ${count(input)} in, ${count(output)} out, ${count(cacheRead)} read from the cache, ${count(cacheWrite)} written to it`,
-    contextUsage?.tokens != null && `Context: ${count(contextUsage.tokens)} of ${count(contextUsage.contextWindow)} tokens`,
+    contextUsage?.tokens != null &&
+      `Context: ${count(contextUsage.tokens)} of ${count(contextUsage.contextWindow)} tokens`,
     `Cost: $${cost.total.toFixed(4)}`,
   ];
   return lines.filter(Boolean).join("\n");
