@@ -74,7 +74,8 @@ export default defineConfig(
   forbid(["src/**/*.{ts,tsx}"], PI, VSCODE),
   forbid(["src/extension.ts", "src/vscode/**/*.ts"], PI),
   forbid(["src/api/**/*.ts"], PI_CODE, VSCODE),
-  forbid(["extensions/**/*.ts"], PI_CODE),
+  // Templates are not bundled: they are copied, and load as the user's own files do.
+  { ...forbid(["extensions/**/*.ts"], PI_CODE), ignores: ["extensions/templates/**"] },
   {
     files: ["src/webview/**/*.{ts,tsx}"],
     plugins: { "react-hooks": reactHooks },

@@ -14,6 +14,13 @@ interface Entry {
 
 /** The extensions that ship with Pier. They load after the user's, in this order. */
 const BUNDLED: readonly Entry[] = [
+  { name: "plan-mode", onByDefault: ["editor"], load: () => import("./plan-mode.ts") },
+  { name: "todo", onByDefault: ["editor"], load: () => import("./todo.ts") },
+  { name: "question", onByDefault: ["editor"], load: () => import("./question.ts") },
+  { name: "protected-paths", onByDefault: [], load: () => import("./protected-paths.ts") },
+  { name: "mask-secrets", onByDefault: [], load: () => import("./mask-secrets.ts") },
+  { name: "issue-links", onByDefault: [], load: () => import("./issue-links.ts") },
+
   { name: "tool-search", onByDefault: ["editor", "command line"], load: () => import("./tool-search/index.ts") },
   { name: "mcp", onByDefault: ["editor", "command line"], load: () => import("./mcp/index.ts") },
 ];
