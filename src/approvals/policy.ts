@@ -24,6 +24,7 @@ type Access = "read" | "edit";
 export function judge(facts: Facts, policy: Policy): Verdict {
   if (policy.restricted && !(facts.kind === "read" && facts.location.relative !== undefined))
     return deny("In Restricted Mode Pier only reads files inside the workspace.");
+  if (policy.restricted) return judgeInMode(facts, { ...policy, mode: "read-only" });
   const verdict = judgeInMode(facts, policy);
   const automatic = policy.mode === "auto" || policy.mode === "auto-edit";
   if (!automatic || policy.failedExtension === undefined || verdict.decision !== "allow") return verdict;

@@ -1,0 +1,75 @@
+import { generateUnifiedPatch } from "../tools/diff.ts";
+import type { WriteAction } from "./action.ts";
+import type { ApprovalRequest } from "./check.ts";
+import { showLocation } from "./locations.ts";
+import { makeVisible } from "./visible-text.ts";
+
+/** A request in plain words, with nothing left out and nothing invisible. */
+export interface Description {
+  title: string;
+  detail: string;
+  body?: { type: "code" | "diff"; text: string };
+}
+
+/** What a dialog shows without scrolling. */
+const DIALOG = { rows: 30, columns: 70 };
+
+export function describeRequest(request: ApprovalRequest): Description {
+  const { title, body } = describeAction(request);
+  const { originalArgs } = request.call;
+  const rewritten = `An extension rewrote this call. The model had asked for: ${JSON.stringify(originalArgs)}`;
+  return visibly({
+    title,
+    body,
+    detail: originalArgs === undefined ? request.reason : `${request.reason}\n${rewritten}`,
+  });
+}
+
+export function visibly({ title, detail, body }: Description): Description {
+  return {
+    title: makeVisible(title),
+    detail: makeVisible(detail),
+    body: body && { ...body, text: makeVisible(body.text) },
+  };
+}
+
+/** The text of a modal dialog. What does not fit is not shown at all, so that nobody approves the part they saw. */
+export function dialogText({ title, detail, body }: Description): { text: string; whole: boolean } {
+  const shown = body?.type === "diff" ? body.text.replace(/^---.*\n\+\+\+.*\n/, "") : body?.text;
+  // Some versions of the dialog collapse indentation, which can carry meaning.
+  const indented = shown
+    ?.trimEnd()
+    .replace(/^[+-]?[ \t]+/gm, (lead) => lead.replaceAll("\t", "  ").replaceAll(" ", "\u00a0"));
+  const text = [indented, detail].filter(Boolean).join("\n\n");
+  const rows = `${title}\n${text}`
+    .split("\n")
+    .reduce((sum, line) => sum + (Math.ceil(line.length / DIALOG.columns) || 1), 0);
+  return rows <= DIALOG.rows
+    ? { text, whole: true }
+    : { text: "This is too long to show here. Choose Review to see all of it.", whole: false };
+}
+
+function describeAction({ action, facts }: ApprovalRequest): Omit<Description, "detail"> {
+  const name = "location" in facts ? showLocation(facts.location) : "";
+  switch (action.kind) {
+    case "read":
+      return { title: `Read ${name}?` };
+    case "write": {
+      const title = `${action.before === undefined ? "Create" : "Edit"} ${name}?`;
+      return { title, body: { type: "diff", text: patchOf(name, action) } };
+    }
+    case "command":
+      return { title: "Run this command?", body: { type: "code", text: action.command } };
+    case "tool":
+      return { title: `Use the tool ${action.name}?`, body: argumentsBody(action.args) };
+  }
+}
+
+export function argumentsBody(args: unknown): Description["body"] {
+  return { type: "code", text: JSON.stringify(args ?? {}, undefined, 2) };
+}
+
+/** A carriage return that only ends a line is no hidden character. */
+function patchOf(name: string, { before = "", after }: WriteAction): string {
+  return generateUnifiedPatch(name, before, after, 3).replaceAll("\r\n", "\n");
+}

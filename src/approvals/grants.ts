@@ -1,0 +1,50 @@
+import * as v from "valibot";
+import { FileError } from "../base/errors.ts";
+import { type JsonObject, readJsonFile, updateJsonFile } from "../base/json-file.ts";
+
+/** An allow rule that the user adopted for one project. */
+export interface Grant {
+  project: string;
+  rule: string;
+}
+
+const RULES = v.optional(v.array(v.string()), []);
+
+/** The grants that survive a restart, in a file outside every workspace. It is read afresh, since windows share it. */
+export class GrantStore {
+  readonly #file: string;
+
+  constructor(file: string) {
+    this.#file = file;
+  }
+
+  all(): Grant[] {
+    const stored = readJsonFile(this.#file);
+    return Object.keys(stored).flatMap((project) => this.#rules(stored, project).map((rule) => ({ project, rule })));
+  }
+
+  rulesFor(project: string): string[] {
+    return this.#rules(readJsonFile(this.#file), project);
+  }
+
+  add(project: string, rules: readonly string[]): Promise<void> {
+    return this.#update(project, (existing) => [...new Set([...existing, ...rules])]);
+  }
+
+  revoke({ project, rule }: Grant): Promise<void> {
+    return this.#update(project, (existing) => existing.filter((other) => other !== rule));
+  }
+
+  #update(project: string, change: (rules: string[]) => string[]): Promise<void> {
+    return updateJsonFile(this.#file, (stored) => {
+      const rules = change(this.#rules(stored, project));
+      return [{ path: [project], value: rules.length > 0 ? rules : undefined }];
+    });
+  }
+
+  #rules(stored: JsonObject, project: string): string[] {
+    const rules = v.safeParse(RULES, stored[project]);
+    if (!rules.success) throw new FileError(this.#file, `the grants of ${project} must be a list of rules`);
+    return rules.output;
+  }
+}
