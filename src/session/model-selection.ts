@@ -90,7 +90,7 @@ export class ModelSelection implements ModelChoice {
 
   setThinkingLevel(level: ThinkingLevel): void {
     const previousLevel = this.thinkingLevel;
-    this.#wantedLevel = level;
+    this.#wantedLevel = this.#model ? clampThinkingLevel(this.#model, level) : level;
     this.record();
     void this.#announceLevel(previousLevel);
   }

@@ -55,12 +55,11 @@ export class SessionOwner implements Replacer {
 
   newSession({ parentSession, setup }: Parameters<Replacer["newSession"]>[0] = {}): Promise<AgentSession | undefined> {
     return this.#inTurn(async () => {
-      const { history, selection } = this.#current();
+      const { history } = this.#current();
       if (await this.#isCancelled({ type: "session_before_switch", reason: "new" })) return undefined;
       return await this.#replace({
         reason: "new",
         history: history.sibling({ parentSession }),
-        carried: { choice: selection },
         prepare: (session) => setup?.(session.history),
       });
     });

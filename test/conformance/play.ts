@@ -83,8 +83,10 @@ function describeRequest({ headers, body }: ModelRequest, { showTools }: Scenari
     model: body.model,
     system: marks(body.messages.filter(isSystem)),
     messages: body.messages.filter((message) => !isSystem(message)).map(describe),
-    tools: showTools && (body.tools ?? []).map((tool) => tool.function.name + marks(tool.function.description)).sort(),
-    probe: body.probe,
+    ...(showTools && {
+      tools: (body.tools ?? []).map((tool) => tool.function.name + marks(tool.function.description)).sort(),
+    }),
+    ...("probe" in body && { probe: body.probe }),
     ...Object.fromEntries(Object.entries(headers).filter(([name]) => name.startsWith("x-probe"))),
   };
 }

@@ -170,10 +170,9 @@ export const collectResources: Rule<Api.ResourcesDiscoverEvent, Loose<Api.Resour
     return {
       event: () => event,
       take(result, from) {
-        for (const kind of RESOURCE_KINDS) {
-          for (const path of expectArray(result?.[kind] ?? [], kind))
-            found[kind].push({ path, extensionPath: from.path });
-        }
+        const lists = RESOURCE_KINDS.map((kind) => [kind, expectArray(result?.[kind] ?? [], kind)] as const);
+        for (const [kind, paths] of lists)
+          found[kind].push(...paths.map((path) => ({ path, extensionPath: from.path })));
       },
       outcome: () => found,
     };

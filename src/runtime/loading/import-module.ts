@@ -1,7 +1,9 @@
+import { realpathSync } from "node:fs";
 import { createRequire } from "node:module";
 import { extname, isAbsolute, join } from "node:path";
 import { createJiti, type Jiti, type ModuleCache, type TransformOptions, type TransformResult } from "jiti";
 import { packageRoot } from "../../base/assets.ts";
+import { errorMessage, FileError } from "../../base/errors.ts";
 import { readTextFile } from "../../base/files.ts";
 import type { Extension } from "../extension.ts";
 import type { HostModules } from "./host-modules.ts";
@@ -34,7 +36,7 @@ export async function importExtensionModule(
 
   function readJson(filename: string): unknown {
     extension.files.add(filename);
-    if (!json.has(filename)) json.set(filename, JSON.parse(readTextFile(filename) ?? ""));
+    if (!json.has(filename)) json.set(filename, parseJsonFile(filename));
     return json.get(filename);
   }
 
@@ -68,9 +70,18 @@ export async function importExtensionModule(
     transform,
     virtualModules: Object.create(host.packages, { [SCOPE_MODULE]: { value: { enter } } }) as HostModules["packages"],
   });
-  // jiti names files with forward slashes on every system.
-  const module = await evaluate(jiti, jiti.resolve(extension.path), true);
+  // A link's imports are beside its target. jiti names files with forward slashes on every system.
+  const module = await evaluate(jiti, jiti.resolve(realpathSync(extension.path)), true);
   return (module as { default?: unknown } | undefined)?.default ?? module;
+}
+
+function parseJsonFile(filename: string): unknown {
+  const text = readTextFile(filename) ?? "";
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new FileError(filename, errorMessage(error));
+  }
 }
 
 /** Transpiles a file and wraps it, on its first and last lines so that line numbers stay true. */

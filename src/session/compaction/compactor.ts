@@ -15,6 +15,7 @@ import { createSummarizer } from "./summarizer.ts";
 import { compactionSettings, contextTokens } from "./tokens.ts";
 
 type Reason = SessionCompactEvent["reason"];
+type Failure = { reason: Reason; aborted: boolean; errorMessage: string | undefined };
 
 /** An extension or the user called the compaction off. */
 export class CompactionCancelled extends Error {
@@ -52,9 +53,7 @@ export class Compactor {
   }
 
   async compactNow(signal: AbortSignal, customInstructions?: string): Promise<CompactionResult> {
-    const preparation = this.#prepare();
-    if (!preparation) throw new Error("There is nothing to compact: the conversation is still short.");
-    return await this.#compact(preparation, "manual", signal, customInstructions);
+    return await this.#compact(this.#prepare(), "manual", signal, customInstructions);
   }
 
   async compactIfFull(signal: AbortSignal): Promise<void> {
@@ -64,6 +63,13 @@ export class Compactor {
   /** False if the context is no shorter than it was. */
   compactAfterOverflow(signal: AbortSignal): Promise<boolean> {
     return this.#compactByItself("overflow", signal);
+  }
+
+  /** The context overflowed again after a compaction, so there will be no other. */
+  async giveUp(): Promise<void> {
+    const errorMessage =
+      "The conversation is too long for this model even after compaction. Start a new chat, or pick a model with more room.";
+    await this.#announceFailure({ reason: "overflow", aborted: false, errorMessage }, false, false);
   }
 
   #isFull(): boolean {
@@ -90,7 +96,7 @@ export class Compactor {
   }
 
   async #compact(
-    preparation: CompactionPreparation,
+    preparation: CompactionPreparation | undefined,
     reason: Reason,
     signal: AbortSignal,
     customInstructions?: string,
@@ -101,6 +107,7 @@ export class Compactor {
     let fromExtension = false;
     core.publish({ type: "compaction_start", reason });
     try {
+      if (!preparation) throw new Error("There is nothing to compact: the conversation is still short.");
       const branchEntries = history.getBranch();
       const answer = await runner.emit({
         type: "session_before_compact",
@@ -143,9 +150,13 @@ export class Compactor {
     } catch (error) {
       const aborted = signal.aborted || error instanceof CompactionCancelled;
       const failure = { reason, aborted, errorMessage: aborted ? undefined : errorMessage(error) };
-      await runner.emit({ type: "session_compact_failed", ...failure, willRetry, fromExtension });
-      core.publish({ type: "compaction_end", ...failure, result: undefined, willRetry: false });
+      await this.#announceFailure(failure, willRetry, fromExtension);
       throw aborted ? new CompactionCancelled() : error;
     }
+  }
+
+  async #announceFailure(failure: Failure, willRetry: boolean, fromExtension: boolean): Promise<void> {
+    await this.#core.runner.emit({ type: "session_compact_failed", ...failure, willRetry, fromExtension });
+    this.#core.publish({ type: "compaction_end", ...failure, result: undefined, willRetry: false });
   }
 }

@@ -54,8 +54,14 @@ function findCut(entries: readonly ProjectedSessionEntry[], keepTokens: number):
   });
   if (reached === -1) return -1;
   const after = entries.findIndex((entry, index) => index >= reached && canCutAt(entry));
-  return after === -1 ? entries.findLastIndex(canCutAt) : after;
+  if (after === -1) return entries.findLastIndex(canCutAt);
+  // A last input that is over the budget by itself, and that the model has failed on, is summed up too.
+  return after === reached && isFailedAttempt(entries.slice(after + 1)) ? after + 1 : after;
 }
+
+const isFailedAttempt = (entries: readonly ProjectedSessionEntry[]): boolean =>
+  entries.every(({ messages }) => messages.length === 0) &&
+  entries.some(({ sourceEntry }) => sourceEntry.type === "message" && sourceEntry.message.role === "assistant");
 
 const startsTurn = ({ messages: [first] }: ProjectedSessionEntry): boolean =>
   first !== undefined && first.role !== "assistant" && first.role !== "toolResult";

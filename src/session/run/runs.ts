@@ -150,7 +150,7 @@ export class Runs {
       if (!hasFailed(reply)) await compactor.compactIfFull(signal);
       return undefined;
     }
-    if (!mayCompact) return undefined;
+    if (!mayCompact) return void (await compactor.giveUp());
     recorder.omit(recorder.entryIdOf(reply));
     return (await compactor.compactAfterOverflow(signal)) ? "compacted" : undefined;
   }

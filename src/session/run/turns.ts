@@ -90,8 +90,9 @@ export class Turns {
     const asked = await boundaries.turnEnd(turn, this.#projection.turnIndex);
     recorder.releaseAsides();
     recorder.holdAsides();
-    if (signal?.aborted || turn.message.stopReason === "error" || turn.message.stopReason === "aborted")
-      return { action: "end" };
+    if (turn.message.stopReason === "error" || turn.message.stopReason === "aborted") return { action: "end" };
+    // After tool results the loop takes one more turn, which sends nothing and records that the run was stopped.
+    if (signal?.aborted) return undefined;
     const due = turn.toolResults.length > 0 ? queue.take("steer") : queue.takeNext();
     this.#incoming = due.map(({ message }) => message);
     return asked || due.length > 0 ? { action: "continue" } : undefined;

@@ -1,5 +1,6 @@
 // Compaction and the tree of a conversation.
 const long = (marker) => `${marker} ${"filler ".repeat(100)}`;
+const overflow = { status: 400, message: "Your input exceeds the context window of this model" };
 const keepLittle = { compaction: { keepRecentTokens: 50 } };
 
 const watcher = (pi) => {
@@ -9,6 +10,15 @@ const watcher = (pi) => {
   pi.on("agent_settled", () => log("settled"));
   pi.registerCommand("squeeze", {
     handler: async (customInstructions, ctx) => log(await attempt(() => compact(ctx, { customInstructions }))),
+  });
+};
+
+const summarizer = (pi) => {
+  pi.on("session_before_compact", ({ preparation: p }) => {
+    log(p.isSplitTurn, marks(p.messagesToSummarize), marks(p.turnPrefixMessages), p.previousSummary);
+    return {
+      compaction: { summary: "[[summary]]", firstKeptEntryId: p.firstKeptEntryId, tokensBefore: p.tokensBefore },
+    };
   });
 };
 
@@ -34,16 +44,18 @@ export default {
     replies: ["[[first]]", { text: "[[second]]", usage: { input: 127000, output: 10 } }, "[[third]]"],
   },
 
-  "an overflow compacts and tries again": {
-    extensions: { watcher },
+  "an overflow compacts, an input that is over the budget too, and tries again": {
+    extensions: { watcher, summarizer },
     settings: keepLittle,
     args: ["[[one]]", long("[[two]]")],
-    replies: [
-      "[[first]]",
-      { status: 400, message: "Your input exceeds the context window of this model" },
-      "[[summary]]",
-      "[[second]]",
-    ],
+    replies: ["[[first]]", overflow, "[[second]]"],
+  },
+
+  "an overflow keeps a short prompt as it is, and is recovered from only once": {
+    extensions: { watcher },
+    settings: keepLittle,
+    args: ["[[one]]", long("[[two]]"), "[[three]]"],
+    replies: ["[[first]]", "[[second]]", overflow, "[[summary]]", overflow],
   },
 
   "a cancelled compaction changes nothing": {
@@ -69,14 +81,9 @@ export default {
   "a cut inside a turn keeps a tool call with its result": {
     extensions: {
       watcher,
+      summarizer,
       x: (pi) => {
         pi.registerTool(tool("work", async (_id, { value }) => say(`${value} ${"filler ".repeat(100)}`)));
-        pi.on("session_before_compact", ({ preparation: p }) => {
-          log(p.isSplitTurn, marks(p.messagesToSummarize), marks(p.turnPrefixMessages), p.previousSummary);
-          return {
-            compaction: { summary: "[[summary]]", firstKeptEntryId: p.firstKeptEntryId, tokensBefore: p.tokensBefore },
-          };
-        });
       },
     },
     settings: { compaction: { keepRecentTokens: 250 } },

@@ -74,6 +74,19 @@ export default {
     inspect: ["x.txt"],
   },
 
+  "abort from a tool fails the run": {
+    extensions: {
+      a: (pi) => {
+        pi.registerTool(
+          tool("quit", async (_id, _args, signal, _update, ctx) => (ctx.abort(), say(`[[aborted ${signal.aborted}]]`))),
+        );
+        for (const name of ["turn_start", "turn_end", "agent_end", "agent_settled"])
+          pi.on(name, (event) => log(name, event.outcome));
+      },
+    },
+    replies: [[["quit", {}]], "[[never]]"],
+  },
+
   "a message from agent_settled waits for the other handlers": {
     extensions: {
       a: (pi) => {
@@ -228,7 +241,9 @@ export default {
           options.sections.mine = "[[section]]";
           options.selectedTools = ["read"];
         });
-        pi.on("before_agent_start", ({ systemPrompt }) => log(marks(systemPrompt)));
+        pi.on("before_agent_start", ({ prompt, systemPrompt }) =>
+          prompt === "[[one]]" ? log(marks(systemPrompt)) : undefined,
+        );
       },
     },
     args: ["--tools", "read,extra", "[[one]]", "[[two]]"],
