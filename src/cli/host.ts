@@ -15,6 +15,8 @@ interface Surroundings {
   mode: "text" | "json";
   session: () => AgentSession | undefined;
   requestShutdown: () => void;
+  /** What a sub-agent has from the chat that started it. */
+  inherited?: Partial<SessionHost>;
 }
 
 /** Standard output is for the answer alone, so everything else goes here. */
@@ -22,7 +24,7 @@ export const printNotice = (text: string): void => void process.stderr.write(`${
 
 /** A session's surroundings when there is no one to ask. */
 export function commandLineHost(args: Arguments, surroundings: Surroundings): SessionHost {
-  const { cwd, agentDir, mode, session, requestShutdown } = surroundings;
+  const { cwd, agentDir, mode, session, requestShutdown, inherited } = surroundings;
   const host: SessionHost = {
     agentDir,
     files: diskFiles,
@@ -43,5 +45,10 @@ export function commandLineHost(args: Arguments, surroundings: Surroundings): Se
     onProblem: (problem) => printNotice(formatProblem(problem)),
     requestShutdown,
   };
-  return host;
+  // A sub-agent's own flags can withhold trust, and grant nothing.
+  return Object.assign(
+    host,
+    inherited,
+    args.has("no-approve") && { trust: { ...host.trust, ...inherited?.trust, override: false } },
+  );
 }

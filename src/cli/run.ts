@@ -1,6 +1,8 @@
 import { constants } from "node:os";
 import { formatProblem } from "../base/errors.ts";
 import { getAgentDir } from "../base/paths.ts";
+import type { ParentChat } from "../compat/subagents/parent-chat.ts";
+import { SOCKET_VARIABLE } from "../compat/subagents/variables.ts";
 import { formatExtensionError } from "../runtime/extension-error.ts";
 import type { AgentSession } from "../session/agent-session.ts";
 import type { UserInput } from "../session/prompt/message-queue.ts";
@@ -24,7 +26,9 @@ export async function run(args: Arguments): Promise<number> {
     ending ??= { status };
     void owner.session?.abort();
   };
+  const parent = await parentChat(history.getCwd());
   const surroundings = {
+    inherited: parent?.host,
     cwd: history.getCwd(),
     agentDir,
     mode,
@@ -34,6 +38,7 @@ export async function run(args: Arguments): Promise<number> {
   const owner: SessionOwner = new SessionOwner(commandLineHost(args, surroundings), sessionOptions(args));
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const)
     process.once(signal, () => end(128 + constants.signals[signal]));
+  void parent?.stopped.then(() => end(128 + constants.signals.SIGTERM));
 
   /** An extension that did not load may have been a guard, so nothing runs without it. */
   const check = (session: AgentSession): void => {
@@ -63,6 +68,12 @@ export async function run(args: Arguments): Promise<number> {
   } finally {
     await owner.dispose();
   }
+}
+
+async function parentChat(cwd: string): Promise<ParentChat | undefined> {
+  if (process.env[SOCKET_VARIABLE] === undefined) return undefined;
+  const { joinParentChat } = await import("../compat/subagents/parent-chat.ts");
+  return await joinParentChat(cwd);
 }
 
 async function readPrompts(args: Arguments, { runner }: AgentSession): Promise<UserInput[]> {

@@ -2,7 +2,11 @@ import type { ExtensionScope } from "./scope.ts";
 import type { Usage } from "./used-exports.ts";
 
 /** Loads some of a module's exports. */
-export type Part = (scope: ExtensionScope) => Promise<object>;
+export interface Part {
+  (scope: ExtensionScope): Promise<object>;
+  /** The names that a costly part is loaded for, so that it is not loaded on the way to a later one. */
+  readonly only?: readonly string[];
+}
 
 export interface ModuleDefinition {
   readonly specifiers: readonly string[];
@@ -27,6 +31,7 @@ export class LazyModule {
   async load(usage: Usage): Promise<void> {
     for (const [index, part] of this.#parts.entries()) {
       if (usage !== "all" && usage.every((name) => name in this.exports)) return;
+      if (usage !== "all" && part.only?.some((name) => usage.includes(name)) === false) continue;
       await (this.#loading[index] ??= this.#add(part));
     }
   }

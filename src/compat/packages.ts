@@ -9,6 +9,10 @@ function typebox(subpath: string, part: Part): ModuleDefinition {
   return { specifiers: [`typebox${subpath}`, `@sinclair/typebox${subpath}`], parts: [part] };
 }
 
+function onlyFor(only: string[], part: Part): Part {
+  return Object.assign(part, { only });
+}
+
 const aiCore: Part = () => import("@earendil-works/pi-ai");
 /** The core again, and with it the catalogue of every provider. */
 const aiCompat: Part = () => import("@earendil-works/pi-ai/compat");
@@ -16,7 +20,22 @@ const typeBuilder: Part = async () => ({ Type: (await import("typebox")).Type })
 
 /** The packages that an extension can import without installing them. */
 export const PACKAGES: readonly ModuleDefinition[] = [
-  piPackage("pi-coding-agent", () => import("./pi/basics.ts")),
+  piPackage(
+    "pi-coding-agent",
+    () => import("./pi/basics.ts"),
+    () => import("./pi/tools.ts"),
+    onlyFor(["generateDiffString", "generateUnifiedPatch"], () => import("../tools/diff.ts")),
+    onlyFor(
+      ["parseFrontmatter", "stripFrontmatter", "formatSkillsForPrompt", "loadSkillsFromDir"],
+      () => import("./pi/markdown.ts"),
+    ),
+    onlyFor(["convertToPng"], () => import("./pi/images.ts")),
+    () => import("./pi/history.ts"),
+    async (scope) => (await import("./pi/sdk.ts")).createSdk(scope),
+    () => import("./drawing.ts"),
+    () => import("./pi/tool-definitions.ts"),
+    async (scope) => (await import("./pi/lacking.ts")).lackingExports(scope),
+  ),
   piPackage("pi-agent-core", () => import("@earendil-works/pi-agent-core")),
   piPackage("pi-tui", () => import("@earendil-works/pi-tui")),
   piPackage("pi-ai", aiCore, typeBuilder, aiCompat),

@@ -65,6 +65,11 @@ export class ModelRuntime extends ModelRequests implements Ai.Models {
     return [...this.#providers.problems, ...this.#credentials.problems];
   }
 
+  /** The keys that were given for this run alone, by provider. */
+  get runtimeKeys(): ReadonlyMap<string, string> {
+    return this.#credentials.runtimeKeys;
+  }
+
   getError(): string | undefined {
     return this.problems.map(formatProblem).join("\n") || undefined;
   }
@@ -157,6 +162,10 @@ export class ModelRuntime extends ModelRequests implements Ai.Models {
   getAvailableOfType: Ai.Models["getAvailableOfType"] = (type, provider, options) =>
     this.models.getAvailableOfType(type, provider, options);
   checkAuth: Ai.Models["checkAuth"] = (provider, options) => this.models.checkAuth(provider, options);
+
+  storedCredential(id: string): Ai.Credential | undefined {
+    return this.#credentials.peek(id);
+  }
 
   listCredentials(): Promise<Ai.CredentialInfo[]> {
     return this.#credentials.list();

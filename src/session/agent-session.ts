@@ -207,10 +207,10 @@ export class AgentSession implements SessionCore {
     ];
   }
 
-  /** Stops all work, tells the extensions, and makes them stale. The history is its owner's to close. */
-  async close(event: Omit<Api.SessionShutdownEvent, "type">): Promise<void> {
+  /** Stops all work, tells the extensions why, and makes them stale. The history is its owner's to close. */
+  async close(event?: Omit<Api.SessionShutdownEvent, "type">): Promise<void> {
     await this.abort();
-    await emitSessionShutdownEvent(this.runner, { type: "session_shutdown", ...event });
+    if (event) await emitSessionShutdownEvent(this.runner, { type: "session_shutdown", ...event });
     this.#release();
     // A shutdown handler may have sent a message.
     await this.abort();
@@ -236,6 +236,6 @@ export class AgentSession implements SessionCore {
 
   #release(): void {
     this.runner.invalidate();
-    this.models.dispose();
+    this.setup.release();
   }
 }

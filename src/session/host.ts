@@ -3,6 +3,7 @@ import type { ThinkingLevel } from "@earendil-works/pi-agent-core";
 import type { ExtensionFactory, ToolDefinition } from "../api/index.ts";
 import type { Approver } from "../approvals/action.ts";
 import type { Problem } from "../base/errors.ts";
+import type { ModelRuntime } from "../models/model-runtime.ts";
 import type { SecretStore } from "../models/secrets.ts";
 import type { ResourceOptions } from "../resources/discovery.ts";
 import type { Tracer } from "../runtime/events/dispatch.ts";
@@ -26,6 +27,9 @@ export interface SessionHost {
   /** Called for each new set of extension instances, before they load. */
   createUI(): ExtensionUIHost;
   hostModules(cwd: string, extension: Extension): HostModules;
+  /** Adds providers and keys of the host's own, before those of extensions. */
+  prepareModels?(models: ModelRuntime): Promise<void>;
+  writeClipboard?(text: string): PromiseLike<void>;
   /** Extension code failed in a session, which goes on. Failures to load are in `AgentSession.loadFailures`. */
   onExtensionError(error: ExtensionError): void;
   /** Something went wrong in a session, such as a write to its history. Those at the start are in its `problems`. */

@@ -33,6 +33,8 @@ export interface SessionSetup extends LoadedExtensions {
   models: ModelRuntime;
   resources: Resources;
   problems: Problem[];
+  /** Frees what the session alone used. A nested session may share its models with others. */
+  release(): void;
 }
 
 /** `decided` is an earlier answer about this project's trust, which is then not asked again. */
@@ -48,8 +50,10 @@ export async function loadSetup(
   const models = await ModelRuntime.create({ agentDir: host.agentDir, secrets: host.secrets, deferCatalog: true });
   // Extensions look models up without waiting, so for them the catalogue must be there.
   if (found.loaded.extensions.some(({ isBundled }) => !isBundled)) await models.loadCatalog();
+  await host.prepareModels?.(models);
   const resources = await loadResources(place, discovery, options.resources ?? {});
-  return { ...found, ui, models, resources, problems: [...settings.problems, ...discovery.problems] };
+  const problems = [...settings.problems, ...discovery.problems];
+  return { ...found, ui, models, resources, problems, release: () => models.dispose() };
 }
 
 /** Loads the user's own extensions first if they must be asked about trust. No project code runs before the answer. */
@@ -60,11 +64,7 @@ export async function discoverAndLoadExtensions(
 ): Promise<LoadedExtensions> {
   const runtime = createExtensionRuntime();
   runtime.calls.onError((error) => host.onExtensionError(error));
-  const loader: LoaderOptions = {
-    cacheDir: join(host.agentDir, "cache", "pier"),
-    hostModules: (extension) => host.hostModules(cwd, extension),
-    onLoading: (extension) => host.onLoading?.(extension),
-  };
+  const loader: LoaderOptions = { ...loaderOptions(host, cwd), onLoading: (extension) => host.onLoading?.(extension) };
   const restricted = host.trust.isRestricted();
   const neededTrust = hasProjectResources(cwd);
   const placeWith = (trusted: boolean): Place => ({ cwd, agentDir: host.agentDir, trusted, restricted });
@@ -88,6 +88,13 @@ export async function discoverAndLoadExtensions(
   const discovery = await discover(place, settings, options.resources ?? {});
   const sources = [...discovery.extensions.map((sourceInfo) => ({ sourceInfo })), ...bundledSources(host, discovery)];
   return { place, neededTrust, settings, discovery, loaded: await loadExtensions(sources, runtime, loader, own) };
+}
+
+export function loaderOptions(host: SessionHost, cwd: string): LoaderOptions {
+  return {
+    cacheDir: join(host.agentDir, "cache", "pier"),
+    hostModules: (extension) => host.hostModules(cwd, extension),
+  };
 }
 
 function bundledSources(host: SessionHost, discovery: Discovery): ExtensionSource[] {

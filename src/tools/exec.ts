@@ -11,6 +11,7 @@ export async function exec(
   args: string[],
   cwd: string,
   options: ExecOptions = {},
+  env?: NodeJS.ProcessEnv,
 ): Promise<ExecResult> {
   const output = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
   const overflow = new AbortController();
@@ -18,6 +19,7 @@ export async function exec(
   try {
     const { code, endedBy } = await runProcess(command, args, {
       cwd: resolve(cwd, options.cwd ?? "."),
+      env,
       signal: options.signal ? AbortSignal.any([options.signal, overflow.signal]) : overflow.signal,
       timeoutMs: options.timeout,
       onOutput(data, stream) {

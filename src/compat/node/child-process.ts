@@ -22,9 +22,15 @@ function adapt(scope: ExtensionScope, name: (typeof STARTERS)[number], start: St
     const options = (rest.find((one) => one && typeof one === "object" && !Array.isArray(one)) ?? {}) as SpawnOptions;
     const callback = rest.filter((one) => typeof one === "function");
 
-    const launch = redirect(scope, { command, args, cwd: options.cwd, env: options.env });
-    const tail = [{ ...options, cwd: launch.cwd, env: launch.env }, ...callback];
     const takesArgs = name !== "exec" && name !== "execSync";
+    const { cwd, env } = options;
+    const how = { cwd, env, inShell: !takesArgs || Boolean(options.shell), blocking: name.endsWith("Sync") };
+    // `fork` names a script, which this process's own program runs.
+    const launch =
+      name === "fork"
+        ? { ...redirect(scope, { ...how, command: process.execPath, args }), command }
+        : redirect(scope, { ...how, command, args });
+    const tail = [{ ...options, cwd: launch.cwd, env: launch.env }, ...callback];
     return takesArgs ? start(launch.command, launch.args, ...tail) : start(command, ...tail);
   };
   const promised = start[promisify.custom];

@@ -11,5 +11,5 @@ export function exec(
   options: ExecOptions = {},
 ): Promise<ExecResult> {
   const launch = redirect(scope, { command, args, cwd: options.cwd });
-  return run(launch.command, [...launch.args], launch.cwd, { ...options, cwd: undefined });
+  return run(launch.command, [...launch.args], launch.cwd, { ...options, cwd: undefined }, launch.env);
 }

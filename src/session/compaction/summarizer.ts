@@ -7,11 +7,15 @@ import type { Summarizer } from "./summarize.ts";
 /** Low, so that code and other dense text fit too. */
 const CHARS_PER_TOKEN = 2.5;
 
+/** How many characters of a conversation fit into one request for a summary. */
+export function summaryRoom({ contextWindow, maxTokens }: Model<Api>): number {
+  return Math.floor((contextWindow - Math.min(maxTokens, contextWindow / 4)) * CHARS_PER_TOKEN);
+}
+
 /** Has the session's model write summaries, with the session's retries. */
 export function createSummarizer(core: SessionCore, model: Model<Api>, signal: AbortSignal): Summarizer {
-  const room = model.contextWindow - Math.min(model.maxTokens, model.contextWindow / 4);
   return {
-    maxChars: Math.floor(room * CHARS_PER_TOKEN),
+    maxChars: summaryRoom(model),
     complete: (context) =>
       retryAssistantCall(
         () => streamModel(core, model, context, { signal }).result(),

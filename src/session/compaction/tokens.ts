@@ -6,14 +6,24 @@ import { convertToLlm } from "../../history/messages.ts";
 
 export type CompactionSettings = CompactionPreparation["settings"];
 
-export function compactionSettings({ compaction = {} }: Settings, model: Model<Api>): CompactionSettings {
-  const own = compaction.modelOverrides?.[`${model.provider}/${model.id}`];
+export const DEFAULT_COMPACTION_SETTINGS: CompactionSettings = {
+  enabled: true,
+  reserveTokens: 16_384,
+  keepRecentTokens: 20_000,
+};
+
+export function compactionSettings(
+  { compaction = {} }: Settings,
+  model?: Pick<Model<Api>, "provider" | "id"> & { contextWindow?: number },
+): CompactionSettings {
+  const { enabled, reserveTokens, keepRecentTokens } = DEFAULT_COMPACTION_SETTINGS;
+  const own = model && compaction.modelOverrides?.[`${model.provider}/${model.id}`];
   // The defaults shrink for a small model, whose whole window they would otherwise take up.
-  const quarter = Math.floor(model.contextWindow / 4);
+  const quarter = Math.floor((model?.contextWindow ?? Infinity) / 4);
   return {
-    enabled: compaction.enabled ?? true,
-    reserveTokens: own?.reserveTokens ?? compaction.reserveTokens ?? Math.min(16_384, quarter),
-    keepRecentTokens: own?.keepRecentTokens ?? compaction.keepRecentTokens ?? Math.min(20_000, quarter),
+    enabled: compaction.enabled ?? enabled,
+    reserveTokens: own?.reserveTokens ?? compaction.reserveTokens ?? Math.min(reserveTokens, quarter),
+    keepRecentTokens: own?.keepRecentTokens ?? compaction.keepRecentTokens ?? Math.min(keepRecentTokens, quarter),
   };
 }
 

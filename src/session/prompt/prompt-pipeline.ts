@@ -75,6 +75,13 @@ export class PromptPipeline {
     await delivered;
   }
 
+  /** Queues a message and begins no run: in an idle session it waits for the next one. */
+  async enqueue(text: string, delivery: Delivery, images?: ImageContent[]): Promise<"handled" | "queued"> {
+    const message = await this.#toMessage(text, { images, streamingBehavior: delivery });
+    if (message) this.#parts.queue.add({ message, delivery, input: { text, images } });
+    return message ? "queued" : "handled";
+  }
+
   /** `pi.sendUserMessage`. */
   async submitFromExtension(
     content: string | (TextContent | ImageContent)[],

@@ -26,6 +26,7 @@ export function editorSurroundings(
   const host: SessionHost = {
     agentDir: getAgentDir(),
     secrets: context.secrets,
+    writeClipboard: (text) => vscode.env.clipboard.writeText(text),
     ripgrepPath: editorRipgrep(),
     bundledExtensions: bundledExtensions("editor"),
     hostModules: (cwd, extension) =>

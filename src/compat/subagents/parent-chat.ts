@@ -1,0 +1,127 @@
+import { connect } from "node:net";
+import { createAssistantMessageEventStream, createProvider, type Provider } from "@earendil-works/pi-ai";
+import { errorMessage } from "../../base/errors.ts";
+import { emptyReply } from "../../models/watched-stream.ts";
+import type { SessionHost } from "../../session/host.ts";
+import {
+  type Inheritance,
+  type Method,
+  type Params,
+  receive,
+  type RelayedProvider,
+  type Reply,
+  send,
+  type Value,
+} from "./relay-protocol.ts";
+import { SOCKET_VARIABLE, TOKEN_VARIABLE } from "./variables.ts";
+
+const GONE = "the chat that started this sub-agent cannot be reached";
+
+/** The chat that started this process. */
+export interface ParentChat {
+  /** What takes the place of the command line's own. */
+  readonly host: Partial<SessionHost>;
+  /** Resolves on the chat's Stop, or when the chat is gone. */
+  readonly stopped: Promise<unknown>;
+}
+
+/** Joins the chat that the environment names. If it does not answer, every tool call is denied. */
+export async function joinParentChat(cwd: string): Promise<ParentChat> {
+  const link = new Link(process.env[SOCKET_VARIABLE] ?? "", process.env[TOKEN_VARIABLE] ?? "");
+  // The way to the user's keys is not for the commands that the model runs.
+  delete process.env[SOCKET_VARIABLE];
+  delete process.env[TOKEN_VARIABLE];
+
+  const lifeline = link.request("join", { cwd, pid: process.pid });
+  const { value: inheritance } = await lifeline.next().catch(() => ({ value: undefined }));
+  if (inheritance === "stop") return { host: ORPHANED, stopped: Promise.resolve() };
+  if (!inheritance) return { host: ORPHANED, stopped: new Promise(() => undefined) };
+  return { host: relayedHost(link, inheritance), stopped: lifeline.next().catch(() => undefined) };
+}
+
+const ORPHANED: Partial<SessionHost> = {
+  approver: { check: () => Promise.reject(new Error(`This call was denied, because ${GONE}.`)) },
+  trust: { isRestricted: () => false, override: false, fallback: () => Promise.resolve(false) },
+};
+
+function relayedHost(
+  link: Link,
+  { trusted, restricted, ripgrepPath, apiKeys, providers }: Inheritance,
+): Partial<SessionHost> {
+  return {
+    ripgrepPath,
+    trust: { isRestricted: () => restricted, override: trusted, fallback: () => Promise.resolve(false) },
+    approver: { check: (action, { signal, ...call }) => link.ask("check", { action, call }, signal) },
+    files: {
+      read: (path) => link.ask("readFile", { path }),
+      write: (path, text, base) => link.ask("writeFile", { path, text, base }),
+    },
+    secrets: {
+      keys: () => link.ask("secretKeys", {}),
+      get: (key) => link.ask("getSecret", { key }),
+      store: (key, value) => link.ask("storeSecret", { key, value }),
+      delete: (key) => link.ask("deleteSecret", { key }),
+      onDidChange: () => ({ dispose: () => undefined }),
+    },
+    async prepareModels(models) {
+      for (const provider of providers) models.registerNativeProvider(relayedProvider(link, provider));
+      for (const [provider, key] of apiKeys) await models.setRuntimeApiKey(provider, key);
+    },
+  };
+}
+
+function relayedProvider(link: Link, { id, name, models }: RelayedProvider): Provider {
+  const stream: Provider["streamSimple"] = (model, context, { signal, apiKey: _, ...options } = {}) => {
+    const output = createAssistantMessageEventStream();
+    const forward = async (): Promise<void> => {
+      for await (const event of link.request("stream", { model, context, options }, signal)) output.push(event);
+      output.end();
+    };
+    forward().catch((error: unknown) => {
+      const failed = { ...emptyReply(model), stopReason: "error", errorMessage: errorMessage(error) } as const;
+      output.push({ type: "error", reason: "error", error: failed });
+    });
+    return output;
+  };
+  return createProvider({
+    id,
+    name,
+    models,
+    auth: { apiKey: { name: "The parent chat", resolve: () => Promise.resolve({ auth: {} }) } },
+    api: { stream, streamSimple: stream },
+  });
+}
+
+class Link {
+  readonly #address: string;
+  readonly #token: string;
+
+  constructor(address: string, token: string) {
+    this.#address = address;
+    this.#token = token;
+  }
+
+  async *request<Name extends Method>(
+    method: Name,
+    params: Params<Name>,
+    signal?: AbortSignal,
+  ): AsyncGenerator<Value<Name>, undefined> {
+    if (!this.#address) return;
+    const socket = connect({ path: this.#address, signal }).on("error", () => undefined);
+    try {
+      send(socket, { token: this.#token, method, params });
+      for await (const reply of receive<Reply<Name>>(socket)) {
+        if ("error" in reply) throw new Error(reply.error);
+        yield reply.value;
+      }
+    } finally {
+      socket.destroy();
+    }
+  }
+
+  /** Only a reply counts as an answer: a connection that merely closes has approved nothing. */
+  async ask<Name extends Method>(method: Name, params: Params<Name>, signal?: AbortSignal): Promise<Value<Name>> {
+    for await (const value of this.request(method, params, signal)) return value;
+    throw new Error(`Nothing was done, because ${GONE}.`);
+  }
+}

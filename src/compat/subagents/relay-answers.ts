@@ -1,0 +1,98 @@
+import { once } from "node:events";
+import type { ModelRuntime } from "../../models/model-runtime.ts";
+import type { SecretStore } from "../../models/secrets.ts";
+import { hasProjectResources } from "../../resources/place.ts";
+import { signalProcess } from "../../tools/shell/process-tree.ts";
+import type { ExtensionScope } from "../scope.ts";
+import { inheritedApprover, inheritedPlace, parentSession } from "./inheritance.ts";
+import type { Method, Params, RelayedProvider, Request, Value } from "./relay-protocol.ts";
+
+/** How long a child has to end its own tools after Stop. */
+const GRACE_MS = 4_000;
+
+/** One launch of a program, which may be or may start a sub-agent. */
+export interface Child {
+  readonly scope: ExtensionScope;
+  readonly origin: () => string;
+  /** The signal of the run that started it. */
+  readonly launchedIn: AbortSignal | undefined;
+  /** Aborted by Stop, or by the end of the chat. Nothing more is done for the child after that. */
+  readonly ended: AbortController;
+}
+
+interface Exchange<Name extends Method> extends Child {
+  /** The child no longer waits for the answer. */
+  readonly closed: AbortSignal;
+  readonly reply: (value: Value<Name>) => void;
+}
+
+type Answers = { [Name in Method]: (params: Params<Name>, exchange: Exchange<Name>) => Promise<void> };
+
+export async function answer<Name extends Method>(
+  { method, params }: Request<Name>,
+  exchange: Exchange<Name>,
+): Promise<void> {
+  if (exchange.launchedIn?.aborted) exchange.ended.abort();
+  if (exchange.ended.signal.aborted && method !== "join") throw new Error("The chat has stopped this sub-agent.");
+  await ANSWERS[method](params, exchange);
+}
+
+const ANSWERS: Answers = {
+  async join({ cwd, pid }, { scope, ended, closed, reply }) {
+    if (ended.signal.aborted) return reply("stop");
+    const { models, activity } = parentSession(scope, "a sub-agent");
+    const { restricted, ...place } = inheritedPlace(scope, cwd);
+    const trusted = hasProjectResources(cwd) ? place.trusted : undefined;
+    const { ripgrepPath } = scope.host;
+    reply({ trusted, restricted, ripgrepPath, apiKeys: [...models.runtimeKeys], providers: nativeProviders(models) });
+
+    await activity.perform("sub-agent", async (stop) => {
+      stop.addEventListener("abort", () => ended.abort());
+      await whenAborted(AbortSignal.any([ended.signal, closed]));
+      reply("stop");
+      await whenAborted(AbortSignal.any([closed, AbortSignal.timeout(GRACE_MS)]));
+      if (!closed.aborted) signalProcess(pid, "SIGKILL");
+    });
+  },
+
+  async check({ action, call }, exchange) {
+    await inheritedApprover(exchange.scope, exchange.origin()).check(action, { ...call, signal: signalOf(exchange) });
+    exchange.reply();
+  },
+
+  async stream({ model, context, options }, exchange) {
+    const { models } = parentSession(exchange.scope, "a sub-agent");
+    for await (const event of models.streamSimple(model, context, { ...options, signal: signalOf(exchange) })) {
+      exchange.reply(event);
+    }
+  },
+
+  // Through the chat, a child sees unsaved changes, and its own can be reviewed and undone.
+  readFile: async ({ path }, { scope, reply }) => reply(await scope.host.files.read(path)),
+  writeFile: async ({ path, text, base }, { scope, reply }) => reply(await scope.host.files.write(path, text, base)),
+
+  secretKeys: async (_, { scope, reply }) => reply((await scope.host.secrets?.keys()) ?? []),
+  getSecret: async ({ key }, { scope, reply }) => reply(await scope.host.secrets?.get(key)),
+  storeSecret: async ({ key, value }, { scope, reply }) => reply(await secretsOf(scope).store(key, value)),
+  deleteSecret: async ({ key }, { scope, reply }) => reply(await scope.host.secrets?.delete(key)),
+};
+
+function nativeProviders(models: ModelRuntime): RelayedProvider[] {
+  return models
+    .getRegisteredProviderIds()
+    .flatMap((id) => models.getRegisteredNativeProvider(id) ?? [])
+    .filter(({ id }) => models.hasConfiguredAuth(id))
+    .map(({ id, name }) => ({ id, name, models: models.getModels(id) }));
+}
+
+function secretsOf({ host }: ExtensionScope): SecretStore {
+  if (host.secrets) return host.secrets;
+  throw new Error("A sub-agent of the command line cannot save a key.");
+}
+
+const signalOf = ({ closed, ended }: Pick<Exchange<Method>, "closed" | "ended">): AbortSignal =>
+  AbortSignal.any([closed, ended.signal]);
+
+async function whenAborted(signal: AbortSignal): Promise<void> {
+  if (!signal.aborted) await once(signal, "abort");
+}

@@ -1,0 +1,64 @@
+/**
+ * How a child process talks to the chat that started it. Each request has a connection of its own, so closing that
+ * cancels it. Both ends write JSON, a value to a line.
+ */
+import type { Socket } from "node:net";
+import { createInterface } from "node:readline";
+import type { Api, AssistantMessageEvent, Model, SimpleStreamOptions, TranscriptContext } from "@earendil-works/pi-ai";
+import type { Action, CallInfo } from "../../approvals/action.ts";
+import type { TextFile } from "../../tools/environment.ts";
+
+export interface RelayedProvider {
+  id: string;
+  name: string;
+  models: readonly Model<Api>[];
+}
+
+export interface Inheritance {
+  /** `undefined` if the folder has nothing to load. */
+  trusted: boolean | undefined;
+  restricted: boolean;
+  ripgrepPath?: string;
+  /** Keys that the chat was given for this run alone. */
+  apiKeys: [provider: string, key: string][];
+  /** Providers that are code in the chat's process, such as the editor's own models. */
+  providers: RelayedProvider[];
+}
+
+/** What each request takes, and the values that come back. */
+export interface Requests {
+  /** Lasts as long as the child. Its second value asks the child to end. */
+  join: [{ cwd: string; pid: number }, Inheritance | "stop"];
+  check: [{ action: Action; call: Omit<CallInfo, "signal"> }, void];
+  readFile: [{ path: string }, TextFile | undefined];
+  writeFile: [{ path: string; text: string; base: TextFile | undefined }, void];
+  secretKeys: [object, string[]];
+  getSecret: [{ key: string }, string | undefined];
+  storeSecret: [{ key: string; value: string }, void];
+  deleteSecret: [{ key: string }, void];
+  stream: [{ model: Model<Api>; context: TranscriptContext; options: SimpleStreamOptions }, AssistantMessageEvent];
+}
+
+export type Method = keyof Requests;
+export type Params<Name extends Method> = Requests[Name][0];
+export type Value<Name extends Method> = Requests[Name][1];
+
+export interface Request<Name extends Method = Method> {
+  token: string;
+  method: Name;
+  params: Params<Name>;
+}
+
+export type Reply<Name extends Method = Method> = { value: Value<Name> } | { error: string };
+
+export function send(socket: Socket, message: Request | Reply): void {
+  // JSON allows these two inside a string, and readline would end the line there.
+  const line = JSON.stringify(message).replace(/[\u2028\u2029]/g, (mark) => `\\u${mark.charCodeAt(0).toString(16)}`);
+  if (socket.writable) socket.write(`${line}\n`);
+}
+
+export async function* receive<Message>(socket: Socket): AsyncGenerator<Message, undefined> {
+  const lines = createInterface({ input: socket });
+  socket.once("close", () => lines.close());
+  for await (const line of lines) yield JSON.parse(line) as Message;
+}
