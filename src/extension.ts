@@ -11,6 +11,7 @@ import { editorSurroundings } from "./vscode/chat/surroundings.ts";
 import { Commands } from "./vscode/commands/commands.ts";
 import { registerRunCommand } from "./vscode/commands/run-command.ts";
 import { registerHistory } from "./vscode/history/history-commands.ts";
+import { editorModelOptions, registerModels } from "./vscode/models/register.ts";
 import type { Pier } from "./vscode/pier.ts";
 import { registerBranchCommands } from "./vscode/sessions/branch-commands.ts";
 import { registerSessionCommands } from "./vscode/sessions/session-commands.ts";
@@ -26,6 +27,7 @@ export function activate(context: vscode.ExtensionContext): void {
     surroundings: (chat) =>
       editorSurroundings(pier, chat, {
         trust,
+        models: editorModelOptions(),
         approver: unattendedApprover({ cwd: chat.cwd, agentDir: getAgentDir(), autoApprove: false, allow: [] }),
         files: diskFiles,
         createUI: () => headlessUI("print"),
@@ -40,6 +42,7 @@ export function activate(context: vscode.ExtensionContext): void {
   registerBranchCommands(pier);
   registerRunCommand(pier);
   registerHistory(pier);
+  registerModels(pier);
   registerReports(pier);
 }
 

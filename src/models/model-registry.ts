@@ -64,6 +64,7 @@ export class ModelRegistry implements Face {
   }
 
   async getApiKeyForProvider(provider: string): Promise<string | undefined> {
+    await this.runtime.loadProvider(provider);
     const result = await this.runtime.getAuth(provider).catch(() => undefined);
     return result?.auth.apiKey;
   }

@@ -7,9 +7,11 @@ type Chat = Ai.Model<Ai.Api>;
 /** The part of pi-ai's `Models` that reads lists and sends requests, with each model's configured headers added. */
 export abstract class ModelRequests {
   protected readonly models: Ai.MutableModels;
+  readonly #env: (() => Ai.ProviderEnv) | undefined;
 
-  constructor(models: Ai.MutableModels) {
+  constructor(models: Ai.MutableModels, env?: () => Ai.ProviderEnv) {
     this.models = models;
+    this.#env = env;
   }
 
   protected abstract configuredHeaders(model: Ai.AnyModel): Record<string, string>;
@@ -82,7 +84,7 @@ export abstract class ModelRequests {
       const headers = overlayHeaders(assembled, configured, options?.headers);
       return (await options?.transformHeaders?.(headers)) ?? headers;
     };
-    return Object.assign({}, options, { transformHeaders });
+    return Object.assign({}, options, { transformHeaders }, this.#env && { env: { ...this.#env(), ...options?.env } });
   }
 }
 

@@ -26,6 +26,10 @@ export interface ModelRuntimeOptions {
   modelsPath?: string | null;
   /** Leaves the built-in providers out until `loadCatalog()`. Importing them is the slowest step of a start. */
   deferCatalog?: boolean;
+  /** Providers that the surroundings bring. */
+  providers?: readonly Ai.Provider[];
+  /** Variables for each request, which go before those of the process. */
+  env?: () => Ai.ProviderEnv;
 }
 
 /** The providers of one session, their models and their credentials. It uses the network only when asked to. */
@@ -40,19 +44,21 @@ export class ModelRuntime extends ModelRequests implements Ai.Models {
   /** Providers that found credentials by themselves, as in the environment. */
   readonly #ambient = new Map<string, Ai.AuthCheck>();
   readonly #updates = new Set<Promise<unknown>>();
+  readonly #fetching = new Set<Ai.Provider>();
   #catalog: Promise<void> | undefined;
 
   static async create(options: ModelRuntimeOptions = {}): Promise<ModelRuntime> {
     const runtime = new ModelRuntime(options);
     await runtime.#credentials.reload();
+    for (const provider of options.providers ?? []) runtime.registerNativeProvider(provider);
     if (!options.deferCatalog) await runtime.loadCatalog();
     return runtime;
   }
 
-  private constructor({ agentDir = getAgentDir(), secrets, authPath, modelsPath }: ModelRuntimeOptions) {
+  private constructor({ agentDir = getAgentDir(), secrets, authPath, modelsPath, env }: ModelRuntimeOptions) {
     const credentials = new Credentials(authPath ?? join(agentDir, "auth.json"), secrets);
     const modelsStore = listCache(join(agentDir, "cache", "pier", "models"));
-    super(createModels({ credentials, modelsStore, identity: { attribution: null } }));
+    super(createModels({ credentials, modelsStore, identity: { attribution: null } }), env);
     this.#credentials = credentials;
     const path = modelsPath === null ? undefined : (modelsPath ?? join(agentDir, "models.json"));
     this.#providers = new ProviderSet(this.models, path);
@@ -81,6 +87,12 @@ export class ModelRuntime extends ModelRequests implements Ai.Models {
     }));
   }
 
+  /** Makes sure that one provider is there with its models, without the catalogue if it can. */
+  async loadProvider(id: string): Promise<void> {
+    await this.settled();
+    if (!this.getProvider(id)) await this.loadCatalog();
+  }
+
   /** Resolves when the providers registered so far have listed their models and looked for credentials. */
   async settled(): Promise<void> {
     await Promise.all(this.#updates);
@@ -90,7 +102,7 @@ export class ModelRuntime extends ModelRequests implements Ai.Models {
   async refresh(options: Ai.ModelsRefreshOptions = {}): Promise<Ai.ModelsRefreshResult> {
     await Promise.all([this.#credentials.reload(), this.loadCatalog()]);
     this.#providers.rereadFile();
-    return await this.#update({ allowNetwork: !process.env.PI_OFFLINE, ...options });
+    return await this.#update({ ...options, allowNetwork: options.allowNetwork ?? !process.env.PI_OFFLINE });
   }
 
   registerProvider(id: string, config: Api.ProviderConfig): void {
@@ -218,9 +230,22 @@ export class ModelRuntime extends ModelRequests implements Ai.Models {
 
   async #update(options: Ai.ModelsRefreshOptions): Promise<Ai.ModelsRefreshResult> {
     const ids = options.providers ?? this.getProviders().map(({ id }) => id);
-    const [result] = await Promise.all([this.models.refresh(options), ...ids.map((id) => this.#findAmbient(id))]);
+    const [result] = await Promise.all([this.#refreshLists(ids, options), ...ids.map((id) => this.#findAmbient(id))]);
     this.#changed.fire();
     return result;
+  }
+
+  async #refreshLists(ids: readonly string[], options: Ai.ModelsRefreshOptions): Promise<Ai.ModelsRefreshResult> {
+    const providers = ids.flatMap((id) => this.getProvider(id) ?? []);
+    if (!options.allowNetwork) {
+      // A refresh cancels the one before it, and a fetch must outlive the saving of a token.
+      const idle = providers.filter((provider) => !this.#fetching.has(provider));
+      return await this.models.refresh({ ...options, providers: idle.map(({ id }) => id) });
+    }
+    for (const provider of providers) this.#fetching.add(provider);
+    return await this.models
+      .refresh(options)
+      .finally(() => providers.forEach((provider) => this.#fetching.delete(provider)));
   }
 
   async #findAmbient(id: string): Promise<void> {

@@ -4,6 +4,7 @@ import type { ExtensionFactory, ToolDefinition } from "../api/index.ts";
 import type { Approver } from "../approvals/action.ts";
 import type { Problem } from "../base/errors.ts";
 import type { ModelRuntime } from "../models/model-runtime.ts";
+import type { ModelRuntimeOptions } from "../models/model-runtime.ts";
 import type { SecretStore } from "../models/secrets.ts";
 import type { ResourceOptions } from "../resources/discovery.ts";
 import type { Tracer } from "../runtime/events/dispatch.ts";
@@ -21,6 +22,7 @@ export interface SessionHost {
   readonly trust: TrustHost;
   readonly bundledExtensions: readonly BundledExtension[];
   readonly secrets?: SecretStore;
+  readonly models?: Pick<ModelRuntimeOptions, "providers" | "env">;
   readonly ripgrepPath?: string;
   readonly tracer?: Tracer;
 

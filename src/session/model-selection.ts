@@ -54,6 +54,8 @@ export class ModelSelection implements ModelChoice {
     const savedLevel = history.getBranch().some(({ type }) => type === "thinking_level_change")
       ? (saved.thinkingLevel as ThinkingLevel)
       : undefined;
+    const given = carried?.model ?? options.model;
+    if (given && "id" in given) await models.loadProvider(given.provider);
     const wanted = (carried?.model && models.getModel(carried.model.provider, carried.model.id)) ?? options.model;
     const choice =
       wanted && "id" in wanted

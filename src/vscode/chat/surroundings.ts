@@ -13,7 +13,10 @@ import { workspaceFolders } from "./folders.ts";
 const EDITOR_TOOLS = ["read", "bash", "edit", "write", "grep", "find", "ls"];
 
 /** What features contribute to a chat's sessions. */
-export type Contributions = Pick<SessionHost, "approver" | "files" | "trust" | "createUI" | "tracer" | "onLoading"> & {
+export type Contributions = Pick<
+  SessionHost,
+  "approver" | "files" | "models" | "trust" | "createUI" | "tracer" | "onLoading"
+> & {
   options?: SessionOptions;
 };
 
