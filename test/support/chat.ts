@@ -30,6 +30,11 @@ export class Chat {
     return this.frame.getByText(text).filter({ visible: true }).first().waitFor();
   }
 
+  /** Waits until the agent has nothing to do. */
+  idle(): Promise<void> {
+    return this.frame.locator("main[data-phase=idle]").waitFor();
+  }
+
   button(name: string | RegExp): Locator {
     return this.frame.getByRole("button", { name });
   }

@@ -1,0 +1,111 @@
+import { basename } from "node:path";
+import { describe, expect, test } from "vitest";
+import { PIER, runPier, start } from "../support/command-line.ts";
+import { Hold, textOf } from "../support/model-server.ts";
+import { useProject } from "../support/project.ts";
+
+describe("prompts", () => {
+  test("standard input and files go with the first", async () => {
+    const project = await useProject({ files: { "a.txt": "\uFEFFfrom a file" }, replies: ["one", "two"] });
+    const result = await runPier(project, ["-p", "@a.txt", "first", "--", "--second"], { input: "piped\n" });
+    expect(result).toEqual({ code: 0, stdout: "two\n", stderr: "" });
+    expect(project.model.requests.map(({ prompt }) => prompt)).toEqual([
+      expect.stringMatching(/^piped\n\n<file name=".*a\.txt">\nfrom a file\n<\/file>\n\nfirst$/),
+      "--second",
+    ]);
+  });
+
+  test("an extension's switch does not swallow the prompt after it", async () => {
+    const extension = `export default (pi) => {
+      pi.registerFlag("loud", { type: "boolean" });
+      pi.registerFlag("to", { type: "string" });
+      pi.on("input", ({ text }) => ({ action: "transform", text: [text, pi.getFlag("loud"), pi.getFlag("to")].join() }));
+    }`;
+    const project = await useProject({ agentFiles: { "extensions/flags.ts": extension } });
+    await runPier(project, ["--to", "Ada", "--loud", "hello"]);
+    expect(project.model.requests.map(({ prompt }) => prompt)).toEqual(["hello,true,Ada"]);
+  });
+});
+
+test.for([
+  [[], /There is no prompt/],
+  [["--nonsense", "hi"], /no option --nonsense/],
+  [["-zz", "hi"], /no option -zz/],
+  [["hi", "--model"], /--model needs a value/],
+  [["--mode", "rpc", "hi"], /--mode must be one of text, json/],
+  [["--thinking", "hard", "hi"], /--thinking must be one of/],
+  [["--auto-approve=false", "hi"], /takes no value/],
+  [["-c", "--no-session", "hi"], /cannot be used together/],
+  [["--session", "abc", "hi"], /No chats .* "abc"/],
+  [["@missing.txt", "hi"], /no file .*missing\.txt/],
+] as const)("%j is refused before any request", async ([args, message]) => {
+  const project = await useProject();
+  expect(await runPier(project, [...args])).toEqual({ code: 2, stdout: "", stderr: expect.stringMatching(message) });
+  expect([project.model.requests, project.chatFiles()]).toEqual([[], []]);
+});
+
+test("a call that would ask is denied, unless a rule or --auto-approve allows it", async () => {
+  const project = await useProject();
+  const touch = async (file: string, ...flags: string[]) => {
+    project.model.reply([["bash", { command: `touch ${file}` }]], "done");
+    await runPier(project, [...flags, "go"]);
+    return project.read(file) === undefined ? textOf(project.model.requests.at(-1)!.body.messages.at(-1)!) : "ran";
+  };
+  expect(await touch("a")).toContain("--auto-approve");
+  expect(await touch("b", "--allow", "ls", "--allow", "touch b")).toBe("ran");
+  expect(await touch("c", "--auto-approve")).toBe("ran");
+});
+
+test("JSON mode prints the header and then events, with deltas alone", async () => {
+  const project = await useProject({ replies: [{ text: ["Hel", "lo"] }] });
+  const { stdout } = await runPier(project, ["--mode", "json", "hi"]);
+  const records = stdout
+    .trimEnd()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  expect(records[0]).toMatchObject({ type: "session", version: 3, cwd: project.cwd });
+  expect(records.at(-1)).toEqual({ type: "agent_settled", aborted: false });
+  expect(records.filter(({ type }) => type === "message_update").map((update) => update.assistantMessageEvent)).toEqual(
+    [
+      { type: "text_start", contentIndex: 0 },
+      { type: "text_delta", contentIndex: 0, delta: "Hel" },
+      { type: "text_delta", contentIndex: 0, delta: "lo" },
+      { type: "text_end", contentIndex: 0, content: "Hello" },
+    ],
+  );
+});
+
+test("a chat is named by a part of its id, and a fork leaves it alone", async () => {
+  const project = await useProject({ replies: ["one", "two", "three"] });
+  await runPier(project, ["--session-id", "nightly-7", "--name", "Nightly", "first"]);
+  await runPier(project, ["--session", "night", "second"]);
+  const [original] = project.chatFiles();
+  const before = project.read(original!);
+  await runPier(project, ["--fork", "nightly-7", "third"]);
+  expect(basename(original!)).toMatch(/_nightly-7\.jsonl$/);
+  expect(before).toContain('"name":"Nightly"');
+  expect(project.read(original!)).toBe(before);
+  expect(project.model.requests.at(-1)!.body.messages.slice(1).map(textOf)).toEqual([
+    "first",
+    "one",
+    "second",
+    "two",
+    "third",
+  ]);
+});
+
+test("an interrupt keeps what was said, and tells the extensions", async () => {
+  const extension = `export default (pi) => {
+    pi.on("message_update", () => console.log("streaming"));
+    pi.on("session_shutdown", () => console.log("goodbye"));
+  }`;
+  const project = await useProject({
+    agentFiles: { "extensions/a.ts": extension },
+    replies: [{ text: ["So far", new Hold()] }],
+  });
+  const { child, finished } = start(project, [...PIER, "first", "never sent"]);
+  child.stderr.once("readable", () => child.kill("SIGINT"));
+  expect(await finished).toEqual({ code: 130, stdout: "", stderr: expect.stringContaining("goodbye") });
+  expect(project.read(project.chatFiles()[0]!)).toContain("So far");
+  expect(project.model.requests).toHaveLength(1);
+});
