@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { type AuthProvider, McpAuthRequiredError } from "@earendil-works/pi-mcp";
+import { type AuthProvider, McpAuthRequiredError, mcpNamespace } from "@earendil-works/pi-mcp";
 import * as oauth from "@earendil-works/pi-mcp/oauth";
 import { readJsonFile, updateJsonFile, withFileLock } from "../../src/base/json-file.ts";
 import { getAgentDir } from "../../src/base/paths.ts";
@@ -118,9 +118,9 @@ export class Credentials {
     };
   }
 
-  /** A token belongs to a name and an address together. */
+  /** A token belongs to a name and an address together. pi files its own under the same key. */
   get #key(): string {
-    return `${this.#name} ${this.#config?.url}`;
+    return `${mcpNamespace(this.#name)}|${this.#config?.url}`;
   }
 
   #load(): oauth.McpOAuthState | undefined {

@@ -8,6 +8,9 @@ export interface MarkdownFile {
   body: string;
 }
 
+/** People write `argument-hint: [file] [focus]` without quotes, which YAML would take for a broken list. */
+const BRACKETED_HINT = /^(argument-hint: +)(\[.*)$/im;
+
 /** Splits Markdown from the YAML between `---` lines at its top. Throws if that YAML is broken. */
 export function parseFrontmatter(content: string): MarkdownFile {
   return parse(splitMarkdown(content), (reason, line) => new Error(`Line ${line}: ${reason}`));
@@ -19,10 +22,11 @@ export function readMarkdownFile(path: string): MarkdownFile {
 
 function parse({ header, body }: MarkdownParts, failure: (reason: string, line: number) => Error): MarkdownFile {
   if (!header) return { frontmatter: {}, body };
-  const document = parseDocument(header.yaml, { prettyErrors: false });
+  const yaml = header.yaml.replace(BRACKETED_HINT, (_, key: string, hint: string) => key + JSON.stringify(hint.trim()));
+  const document = parseDocument(yaml, { prettyErrors: false });
   const [error] = document.errors;
   if (error) {
-    const line = header.line + header.yaml.slice(0, error.pos[0]).split("\n").length;
+    const line = header.line + yaml.slice(0, error.pos[0]).split("\n").length;
     // The usual slip is a description with a colon in it, for which the parser's own words are no help.
     const reason = error.code === "BLOCK_AS_IMPLICIT_KEY" ? 'a value that holds ": " needs quotes' : error.message;
     throw failure(`the front matter is not valid YAML: ${reason}`, line);

@@ -23,34 +23,32 @@ export function addTemplates(known: PromptTemplate[], files: SourceInfo[], probl
 
 function readSkill(sourceInfo: SourceInfo, problems: Problem[]): Skill | undefined {
   const { path } = sourceInfo;
-  const { frontmatter } = readMarkdownFile(path);
-  const description = textOf(frontmatter.description);
+  const { field } = readFields(path);
+  const description = field("description");
   if (!description) {
     // Other Markdown may lie among skills, such as a README.
     if (!isSkillFile(path)) return undefined;
     throw new FileError(path, 'a skill needs a "description" in front matter, between two lines of --- at its top', 1);
   }
   const baseDir = dirname(path);
-  const name = textOf(frontmatter.name) ?? (isSkillFile(path) ? basename(baseDir) : stem(path));
+  const name = field("name") ?? (isSkillFile(path) ? basename(baseDir) : stem(path));
   const warn = (message: string): void => void problems.push({ severity: "warning", message, path });
   if (!SKILL_NAME.test(name))
     warn(`the name "${name}" should be up to 64 lowercase letters, digits and single hyphens`);
   if (description.length > MAX_SKILL_DESCRIPTION) warn(`the description is over ${MAX_SKILL_DESCRIPTION} characters`);
-  const disableModelInvocation = /^(true|yes)$/i.test(textOf(frontmatter["disable-model-invocation"]) ?? "");
+  const disableModelInvocation = /^(true|yes)$/i.test(field("disable-model-invocation") ?? "");
   return { name, description, filePath: path, baseDir, sourceInfo, disableModelInvocation };
 }
 
 function readTemplate(sourceInfo: SourceInfo): PromptTemplate {
-  const { frontmatter, body } = readMarkdownFile(sourceInfo.path);
-  const hint = frontmatter["argument-hint"];
-  // Without quotes, YAML reads `[focus]` as a list.
-  const argumentHint = Array.isArray(hint) ? `[${hint.join(", ")}]` : textOf(hint);
+  const { field, body } = readFields(sourceInfo.path);
+  const argumentHint = field("argument-hint");
   const firstLine = body.trim().split("\n", 1).join("").trim();
   const summary =
     firstLine.length > MAX_DERIVED_DESCRIPTION ? `${firstLine.slice(0, MAX_DERIVED_DESCRIPTION)}...` : firstLine;
   return {
     name: stem(sourceInfo.path),
-    description: textOf(frontmatter.description) ?? summary,
+    description: field("description") ?? summary,
     ...(argumentHint && { argumentHint }),
     content: body,
     sourceInfo,
@@ -72,6 +70,13 @@ function firstOfEachName<T extends Skill | PromptTemplate>(kind: string, all: T[
 }
 
 const stem = (path: string): string => basename(path, extname(path));
+
+/** A field's name may be in any letter case. */
+function readFields(path: string): { field: (name: string) => string | undefined; body: string } {
+  const { frontmatter, body } = readMarkdownFile(path);
+  const fields = new Map(Object.entries(frontmatter).map(([name, value]) => [name.toLowerCase(), value]));
+  return { field: (name) => textOf(fields.get(name)), body };
+}
 
 function textOf(value: unknown): string | undefined {
   const isScalar = typeof value === "string" || typeof value === "number" || typeof value === "boolean";

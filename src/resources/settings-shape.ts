@@ -35,7 +35,9 @@ const objectOf =
   (value, path, report) => {
     if (!isJsonObject(value)) return void report(path, "an object, in { }");
     const entries = Object.entries(value).map(([key, entry]): [string, unknown] => {
-      const shape = Object.hasOwn(known, key) ? known[key] : others;
+      const meant = Object.keys(known).find((name) => name.toLowerCase() === key.toLowerCase());
+      if (meant !== undefined && meant !== key) report([...path, key], `spelled "${meant}"`);
+      const shape = meant === key ? known[key] : others;
       return [key, shape ? shape(entry, [...path, key], report) : entry];
     });
     return Object.fromEntries(entries.filter(([, entry]) => entry !== undefined));

@@ -29,7 +29,7 @@ export interface LocalSource {
 }
 
 const NPM_SPEC = /^(?<name>(?:@\w[\w.-]*\/)?\w[\w.-]*)(?:@(?<version>.+))?$/;
-const GIT_URL = /^(?:https?|ssh|git):\/\//i;
+const GIT_URL = /^(?:https?|ssh|git):\/\/|^git@[\w.-]+:/i;
 const GIT_ADDRESS =
   /^(?<origin>(?<scheme>[a-z]+:\/\/)?(?<user>\w[^@/]*@)?(?<host>\w[\w.-]*)(?::\d+(?=\/))?[:/])(?<path>[^@#]+)(?:[@#](?<ref>\w\S*))?$/i;
 

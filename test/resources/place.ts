@@ -1,0 +1,36 @@
+import { join, relative } from "node:path";
+import { onTestFinished, vi } from "vitest";
+import { discover, type ResourceOptions } from "../../src/resources/discovery.ts";
+import type { Place } from "../../src/resources/place.ts";
+import { loadResources } from "../../src/resources/resources.ts";
+import { loadSettings } from "../../src/resources/settings.ts";
+import { useFolder } from "../support/project.ts";
+
+/** A scratch home with the agent folder in `agent` and a project in `work`. Objects are written as JSON. */
+export function usePlace(files: Record<string, string | object> = {}, trust: Partial<Place> = {}) {
+  const texts = Object.entries(files).map(([path, value]) => [
+    path,
+    typeof value === "string" ? value : JSON.stringify(value),
+  ]);
+  const home = useFolder(Object.fromEntries(texts));
+  vi.stubEnv("HOME", home);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const place = { cwd: join(home, "work"), agentDir: join(home, "agent"), trusted: true, restricted: false, ...trust };
+  const find = (options?: ResourceOptions) => discover(place, loadSettings(place), options);
+  return {
+    home,
+    place,
+    find,
+    load: async (options?: ResourceOptions) => loadResources(place, await find(options), options),
+    /** Paths from the home folder. */
+    short: (items: { path?: string }[]) => items.map(({ path = "" }) => relative(home, path)),
+  };
+}
+
+/** The ways in which editors and people save the same text. */
+export const SAVED_AS: [string, (text: string) => string][] = [
+  ["plain text", (text) => text],
+  ["with a byte order mark", (text) => `\uFEFF${text}`],
+  ["with CRLF", (text) => text.replaceAll("\n", "\r\n")],
+  ["after blank lines", (text) => `\n\n${text}`],
+];
