@@ -49,6 +49,7 @@ const FLAGS = {
   "system-prompt": { value: "TEXT|FILE", help: "Replace the system prompt" },
   "append-system-prompt": { value: "TEXT|FILE", help: "Add to the system prompt. Repeatable" },
   "agent-dir": { value: "FOLDER", help: "Use this in place of ~/.pi/agent" },
+  trace: { value: "FILE", help: "Write what each extension's handlers did, as lines of JSON" },
   offline: { help: "Install and refresh nothing at the start" },
 
   help: { short: "h", help: "Show this" },

@@ -35,7 +35,11 @@ export async function run(args: Arguments): Promise<number> {
     session: () => owner.session,
     requestShutdown: () => end(0),
   };
-  const owner: SessionOwner = new SessionOwner(commandLineHost(args, surroundings), sessionOptions(args));
+  const tracePath = args.get("trace");
+  const tracing =
+    tracePath === undefined ? undefined : (await import("./trace-file.ts")).traceToFile(tracePath, printNotice);
+  const host = Object.assign(commandLineHost(args, surroundings), { tracer: tracing?.trace });
+  const owner: SessionOwner = new SessionOwner(host, sessionOptions(args));
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const)
     process.once(signal, () => end(128 + constants.signals[signal]));
   void parent?.stopped.then(() => end(128 + constants.signals.SIGTERM));
@@ -67,6 +71,7 @@ export async function run(args: Arguments): Promise<number> {
     return ending?.status ?? 0;
   } finally {
     await owner.dispose();
+    tracing?.dispose();
   }
 }
 

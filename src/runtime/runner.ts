@@ -71,6 +71,7 @@ export class ExtensionRunner implements Audience {
 
   /** Dispatches an event by its row in the event table. `undefined` means that things go on as they were. */
   async emit<Event extends PierEvent>(event: Event): Promise<OutcomeOf<Event["type"]> | undefined> {
+    this.tracer?.announce(event);
     return this.hasHandlers(event.type) ? await dispatch(this, event) : undefined;
   }
 

@@ -17,7 +17,16 @@ export interface Audience {
 
 /** Watches dispatches without taking part. */
 export interface Tracer {
+  /** Told of an event before its dispatch, and also if it has no handler. */
+  announce(event: PierEvent): void;
+  request(request: SentRequest): void;
   dispatch(event: PierEvent, kind: DispatchKind, handlers: readonly Registration[]): DispatchTrace;
+}
+
+/** What goes to the model, once every handler has had its say. */
+export interface SentRequest {
+  model: string;
+  payload: unknown;
 }
 
 export interface DispatchTrace {

@@ -37,7 +37,11 @@ export function requestHooks(core: SessionCore, parts: { prompt: SystemPrompt; t
       const converted = adoptOrphanResults(convertToLlm(messages));
       return settings.images?.blockImages ? converted.map(withoutImages) : converted;
     },
-    onPayload: (payload) => runner.emit({ type: "before_provider_request", payload }),
+    async onPayload(payload, { provider, id }) {
+      const edited = await runner.emit({ type: "before_provider_request", payload });
+      runner.tracer?.request({ model: `${provider}/${id}`, payload: edited ?? payload });
+      return edited;
+    },
     onResponse: async ({ status, headers }) => await runner.emit({ type: "after_provider_response", status, headers }),
     onProviderStreamEvent: (data, { provider, api, id }) =>
       runner.hasHandlers("provider_stream_event")
