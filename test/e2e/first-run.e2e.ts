@@ -1,0 +1,290 @@
+import { createHash } from "node:crypto";
+import { join } from "node:path";
+import { createVSIX } from "@vscode/vsce";
+import { afterAll, expect } from "vitest";
+import { Chat } from "../support/chat.ts";
+import { editorTest } from "../support/editor-test.ts";
+import { type Answer, type Received, serve } from "../support/loopback.ts";
+import { startModelServer } from "../support/model-server.ts";
+import type { Workbench } from "../support/workbench.ts";
+
+const PIXEL = Buffer.from(
+  "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==",
+  "base64",
+);
+
+const completions = await startModelServer();
+const accounts = await serve(accountService);
+const company = await serve(companyServer);
+afterAll(() => [completions, accounts, company].forEach(({ close }) => close()));
+
+let isDeviceApproved = false;
+
+/** The OAuth endpoints of two providers: Acme, which an extension registers, and a gateway that uses pi-ai's own flow. */
+function accountService({ url, body }: Received): Answer {
+  const form = new URLSearchParams(body);
+  const token = { json: { access_token: "granted-token", refresh_token: "refresh", expires_in: 3600 } };
+  const cost = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
+  const model = {
+    id: "gate",
+    name: "Gate",
+    input: ["text"],
+    cost,
+    reasoning: false,
+    contextWindow: 9000,
+    maxTokens: 900,
+  };
+  switch (url.pathname) {
+    case "/v1/oauth":
+      return { json: { authorizationEndpoint: `${url.origin}/authorize` } };
+    case "/v1/oauth/device":
+      return {
+        json: { device_code: "d", user_code: "WXYZ-1234", verification_uri: url.origin, expires_in: 60, interval: 1 },
+      };
+    case "/v1/oauth/token":
+      if (form.has("device_code"))
+        return isDeviceApproved ? token : { status: 400, json: { error: "authorization_pending" } };
+      return form.get("code") === "good-code" ? token : { status: 400, json: { error: "invalid_grant" } };
+    case "/v1/config":
+      return { json: { baseUrl: url.origin, models: [model] } };
+    default:
+      return { json: "Signed in" };
+  }
+}
+
+/** Lists its models for one key, and has stopped taking that key for chats. */
+function companyServer({ url, headers }: Received): Answer {
+  if (url.pathname === "/v1/models" && headers.authorization === "Bearer right-key")
+    return { json: { data: [{ id: "coder" }, { id: "text-embedding" }] } };
+  return { status: 401, json: { error: { message: "Incorrect API key" } } };
+}
+
+const ACME = `export default (pi) => pi.registerProvider("acme", {
+  name: "Acme", baseUrl: "${completions.url}", api: "openai-completions",
+  models: [{ id: "acme-1", name: "Acme One", reasoning: true }, { id: "acme-2", name: "Acme Two" }],
+  oauth: {
+    name: "Acme Pro",
+    async login(user) {
+      user.onAuth({ url: "${accounts.url}/authorize?next=a%26b%2Bc" });
+      const body = new URLSearchParams({ code: await user.onManualCodeInput() });
+      const token = await (await fetch("${accounts.url}/v1/oauth/token", { method: "POST", body })).json();
+      if (token.error) throw new Error(token.error);
+      return { access: token.access_token, refresh: token.refresh_token, expires: Date.now() + 3_600_000 };
+    },
+    refreshToken: async (credentials) => credentials,
+    getApiKey: (credentials) => credentials.access,
+  },
+});`;
+
+const test = editorTest({
+  files: { "a.txt": "alpha", "b.txt": "beta", "dot.png": PIXEL },
+  agentFiles: {
+    "settings.json": "{}",
+    "models.json": JSON.stringify({
+      providers: {
+        gateway: { name: "Gateway", baseUrl: accounts.url, oauth: "radius" },
+        groq: { baseUrl: completions.url },
+      },
+    }),
+    "extensions/acme.ts": ACME,
+  },
+  userSettings: { "chat.disableAIFeatures": false },
+  async prepare({ home }) {
+    const packagePath = join(home, "supplier.vsix");
+    const cwd = join(import.meta.dirname, "model-supplier");
+    await createVSIX({ cwd, packagePath, dependencies: false, allowMissingRepository: true, skipLicense: true });
+    return [packagePath];
+  },
+});
+
+/** Answers the input box that shows `prompt`. */
+async function enter({ page, quickInput }: Workbench, prompt: string, text: string): Promise<void> {
+  await page.locator(".quick-input-message").getByText(prompt).waitFor();
+  await quickInput.fill(text);
+  await quickInput.press("Enter");
+}
+
+async function filterAndPick(workbench: Workbench, title: string, label: string): Promise<void> {
+  await workbench.page.locator(".quick-input-title").getByText(title).waitFor();
+  await workbench.quickInput.fill(label);
+  await workbench.pick(label);
+}
+
+const card = (chat: Chat) => chat.frame.locator("[data-card=question]");
+
+test("with no model the chat offers the ways in, and has contacted nothing", async ({ chat, workbench }) => {
+  for (const way of [/subscription/, /API key/, /server/, /VS Code's models/]) await chat.button(way).waitFor();
+  await workbench.screenshot("first run");
+  expect([accounts.requests, company.requests, completions.requests]).toEqual([[], [], []]);
+});
+
+test("an API key is kept out of the files, used, and survives a reload", async ({ chat, workbench, project }) => {
+  await chat.button(/API key/).click();
+  await filterAndPick(workbench, "Enter an API Key", "Groq");
+  await enter(workbench, "Groq API key", " typed-key ");
+  await chat.sees("Groq is set up");
+  await workbench.reload();
+  const again = await Chat.open(workbench);
+  completions.reply("Hello from a key");
+  await again.send("hello");
+  await again.sees("Hello from a key");
+  expect(completions.requests.at(-1)?.headers.authorization).toBe("Bearer typed-key");
+  expect(project.read("../agent/auth.json")).toBeUndefined();
+  expect(JSON.parse(project.read("../agent/settings.json")!)).toMatchObject({ defaultProvider: "groq" });
+});
+
+test("a sign-in opens its page, takes a pasted code, and says why a wrong one failed", async ({ chat, workbench }) => {
+  const paste = async (code: string, start: () => Promise<void>) => {
+    const [browserTab] = await Promise.all([workbench.page.context().waitForEvent("page"), start()]);
+    await browserTab.waitForLoadState();
+    await browserTab.close();
+    await card(chat).getByRole("textbox").fill(code);
+    await workbench.screenshot("sign in");
+    await card(chat).getByRole("button", { name: "Continue" }).click();
+  };
+  await chat.send("/login");
+  await paste("bad-code", () => workbench.pick("Acme Pro"));
+  await chat.sees("Signing in to Acme failed: invalid_grant");
+  await paste("good-code", () => chat.button("Try Again").click());
+  await chat.sees("This chat uses Acme One");
+  completions.reply("Hello from a subscription");
+  await chat.send("hello");
+  await chat.sees("Hello from a subscription");
+  expect(completions.requests.at(-1)?.headers.authorization).toBe("Bearer granted-token");
+  expect(accounts.requests.find(({ url }) => url.pathname === "/authorize")?.url.searchParams.get("next")).toBe(
+    "a&b+c",
+  );
+});
+
+test("the model and thinking level are picked or named, and can become the default", async ({
+  chat,
+  workbench,
+  project,
+}) => {
+  await workbench.runCommand("Pier: Pick Thinking Level…");
+  await workbench.pick("high");
+  completions.reply("Thought hard");
+  await chat.send("think");
+  await chat.sees("Thought hard");
+  expect(completions.requests.at(-1)?.body.reasoning_effort).toBe("high");
+  await chat.send("/thinking harder");
+  await chat.sees("The thinking levels of Acme One are: off");
+
+  await chat.send("/model acme-2");
+  await chat.button(/Acme Two/).click();
+  const row = workbench.quickRows.filter({ hasText: "Acme One" });
+  await row.hover();
+  await workbench.screenshot("model picker");
+  await row.getByLabel(/make the default/).click();
+  await chat.button(/Acme One/).waitFor();
+  await expect.poll(() => project.read("../agent/settings.json")).toContain('"acme-1"');
+});
+
+test("pi-ai's own flow completes by callback and by device code, and can be cancelled", async ({ chat, workbench }) => {
+  const start = async (method: RegExp) => {
+    await chat.send("/login gateway");
+    await workbench.pick("Sign in: Gateway");
+    await workbench.quickRows.filter({ hasText: method }).click();
+  };
+  await start(/device code/);
+  await card(chat).getByRole("button", { name: "Cancel" }).click();
+  await card(chat).waitFor({ state: "detached" });
+
+  const [browserTab] = await Promise.all([workbench.page.context().waitForEvent("page"), start(/with browser/)]);
+  await browserTab.waitForURL(/authorize/);
+  const asked = new URL(browserTab.url()).searchParams;
+  await browserTab.goto(`${asked.get("redirect_uri")}?code=good-code&state=${asked.get("state")}`);
+  await browserTab.close();
+  await chat.sees("This chat uses Gate");
+  const verifier = new URLSearchParams(
+    accounts.requests.findLast(({ body }) => body.includes("code_verifier"))?.body,
+  ).get("code_verifier")!;
+  expect(createHash("sha256").update(verifier).digest("base64url")).toBe(asked.get("code_challenge"));
+
+  await chat.send("/logout gateway");
+  await chat.sees("Signed out of Gateway");
+  await start(/device code/);
+  await chat.sees("WXYZ-1234");
+  await workbench.screenshot("device code");
+  isDeviceApproved = true;
+  await card(chat).waitFor({ state: "detached" });
+  await chat.send("/logout");
+  await workbench.quickRows.filter({ hasText: "Gateway" }).getByText("signed in").waitFor();
+  await workbench.page.keyboard.press("Escape");
+});
+
+test("a server is added after a dead address and a wrong key were explained", async ({ chat, workbench, project }) => {
+  const dead = await serve(companyServer);
+  dead.close();
+  await workbench.runCommand("Pier: Add Model Server…");
+  await workbench.pick("Ollama");
+  await enter(workbench, "server's address", dead.url);
+  await workbench.dialog.getByText("nothing is listening there").waitFor();
+  await workbench.screenshot("dead address");
+  await workbench.answer("Change Address");
+  await enter(workbench, "server's address", company.url.replace("http://", ""));
+  await enter(workbench, "wants an API key", "wrong-key");
+  await enter(workbench, "did not accept", "right-key");
+  await workbench.quickRows.getByText("text-embedding").waitFor();
+  await workbench.quickInput.press("Enter");
+  await chat.sees("This chat uses coder");
+  const { providers } = JSON.parse(project.read("../agent/models.json")!) as { providers: Record<string, unknown> };
+  expect(providers.ollama).toEqual({
+    name: "Ollama",
+    baseUrl: `${company.url}/v1`,
+    api: "openai-completions",
+    models: [{ id: "coder" }],
+  });
+});
+
+test("a key that is refused gives the cause and the next step", async ({ chat, workbench }) => {
+  await chat.send("hello");
+  await chat.sees("ollama did not accept your key");
+  expect(company.requests.at(-1)?.headers.authorization).toBe("Bearer right-key");
+  await workbench.screenshot("wrong key");
+  await chat.frame
+    .locator("[data-kind=failure]")
+    .getByRole("button", { name: /sign in|key/i })
+    .click();
+  await enter(workbench, "Ollama API key", "new-key");
+  await expect.poll(() => chat.transcript.getByText("This chat uses coder").count()).toBe(2);
+  await chat.send("again");
+  await expect.poll(() => company.requests.at(-1)?.headers.authorization).toBe("Bearer new-key");
+});
+
+test("a model of VS Code's calls tools, sees images, stops, and is there after a reload", async ({
+  chat,
+  workbench,
+}) => {
+  await chat.send("/new");
+  await workbench.runCommand("Pier: Use VS Code's Models");
+  await chat.sees("This chat uses Echo");
+  await chat.send("read a.txt b.txt");
+  await chat.sees("Echo got: alpha beta");
+  await chat.send("read dot.png");
+  await chat.sees(`image/png of ${PIXEL.length} bytes`);
+  await chat.send("wait");
+  await chat.sees("Waiting for Stop");
+  await chat.button("Stop").click();
+  await workbench.notifications.getByText("The supplier was cancelled").waitFor();
+  await chat.send("refuse");
+  await chat.sees(/Scripted refusal/);
+
+  await workbench.reload();
+  const again = await Chat.open(workbench);
+  await again.send("still here");
+  await again.sees("Echo got: still here");
+  await again.send("/model");
+  await workbench.quickRows.getByText("Echo", { exact: true }).waitFor();
+  expect(await workbench.quickRows.getByText("Talker").count()).toBe(0);
+  await workbench.page.keyboard.press("Escape");
+});
+
+test("the walkthrough leads from a model to an extension", async ({ workbench }) => {
+  await workbench.runCommand("Welcome: Open Walkthrough...");
+  await workbench.pick("Get Started with Pier");
+  await workbench.page.getByText("Write your first extension").click();
+  await (await workbench.webview("h1#reprogram-pier")).getByText("guard.ts").waitFor();
+  await workbench.screenshot("walkthrough");
+  expect(await workbench.page.locator(".getting-started-step").count()).toBe(4);
+});
