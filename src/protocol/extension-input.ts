@@ -29,18 +29,3 @@ export const FILTER_KEY: Request<{ data: string }, string> = {
 
 /** Inserts text at the composer's caret. */
 export const PASTE: Signal<{ text: string }> = { name: "paste" };
-
-/** A suggestion, with the composer's whole text and caret as they are once it is taken. */
-export interface ExtensionCompletion {
-  label: string;
-  description?: string;
-  text: string;
-  caret: number;
-}
-
-export const HAS_COMPLETERS: State<boolean> = { name: "hasCompleters", initial: false };
-
-export const COMPLETE_BY_EXTENSIONS: Request<{ text: string; caret: number }, ExtensionCompletion[]> = {
-  name: "completeByExtensions",
-  params: v.object({ text: v.string(), caret: v.number() }),
-};

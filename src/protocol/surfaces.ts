@@ -117,9 +117,6 @@ export const TRANSFORM_MARKDOWN: Request<MarkdownOrigin & { markdown: string; av
   }),
 };
 
-/** Whether tool output starts out expanded. Ctrl+O and `ctx.ui.setToolsExpanded` change it. */
-export const TOOLS_EXPANDED: State<boolean> = { name: "toolsExpanded", initial: false };
-
 /** What extensions changed about the line that shows while the agent works, and about folded thinking. */
 export interface Working {
   message?: string;

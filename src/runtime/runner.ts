@@ -58,10 +58,11 @@ export class ExtensionRunner implements Audience {
 
   /** From here on no event is sent, and every `ctx` and `pi` of this session throws. */
   invalidate(): void {
+    // First, since a component may use its `ctx` as it is disposed.
+    this.#ui.dispose();
     this.#runtime.invalidate();
     this.#core = undefined;
     for (const extension of this.extensions) extension.discard();
-    this.#ui.dispose();
   }
 
   /** Lets a caller skip building an event that nobody would see. */
@@ -100,6 +101,16 @@ export class ExtensionRunner implements Audience {
       command.handler(args, this.createCommandContext(extension)),
     );
     return true;
+  }
+
+  /** Runs the handler of a key as the registry names it, and reports its failure. */
+  async runShortcut(key: string): Promise<void> {
+    const found = this.registry.shortcuts().get(key);
+    if (!found) return;
+    const { extension, value: shortcut } = found;
+    await this.calls.attempt({ extension, activity: `shortcut ${key}` }, () =>
+      shortcut.handler(this.createContext(extension)),
+    );
   }
 
   #context(caller: UICaller): Api.ExtensionContext {

@@ -19,6 +19,8 @@ setCapabilities({ images: null, trueColor: true, hyperlinks: true });
 export interface Picture {
   lines: string[];
   cursor?: { row: number; column: number };
+  /** Some lines were too wide, and have been cut. */
+  clipped: boolean;
 }
 
 export interface FrameTuiOptions {
@@ -28,8 +30,10 @@ export interface FrameTuiOptions {
   attempt: <T>(run: () => T) => T | undefined;
   /** The components draw too much or too often. */
   onExcess: (error: Error) => void;
-  /** Where overlays go, if not over this TUI's own lines. */
-  overlays?: Pick<TuiBase, "showOverlay" | "hideOverlay" | "hasOverlay" | "requestRender">;
+  /** The TUI that takes this one's overlays. Without it they are drawn here. */
+  overlayHost?: () => FrameTui;
+  /** An overlay that is drawn here came, went, or was hidden or shown. */
+  onOverlaysChange?: () => void;
 }
 
 /**
@@ -38,10 +42,14 @@ export interface FrameTuiOptions {
  */
 export class FrameTui extends TuiBase {
   readonly mode = "regular";
+  /** The overlays that are drawn here, the oldest first. */
+  readonly overlays = new Map<OverlayHandle, OverlayOptions>();
   readonly #options: FrameTuiOptions;
   readonly #terminal: PageTerminal;
   readonly #pacer: FramePacer;
-  /** Absent until a page has asked: nothing is drawn that nobody sees. */
+  /** Known once it has been given an overlay. */
+  #overlayHost: FrameTui | undefined;
+  /** Nothing is drawn until a page asks for it. */
   #watched = false;
   #last: Picture | undefined;
 
@@ -73,7 +81,11 @@ export class FrameTui extends TuiBase {
 
   /** Draws again without the components' caches, as after a change of theme. */
   restyle(): void {
-    this.#options.attempt(() => this.invalidate());
+    try {
+      this.invalidate();
+    } catch {
+      // Many components in use leave `invalidate` out. They are drawn again all the same.
+    }
     this.refresh();
   }
 
@@ -85,25 +97,40 @@ export class FrameTui extends TuiBase {
   override requestRender(): void {
     this.#pacer.request();
     // An overlay asks through the TUI that showed it.
-    this.#options.overlays?.requestRender();
+    this.#overlayHost?.refresh();
   }
 
-  override showOverlay(component: Component, options?: OverlayOptions): OverlayHandle {
-    return this.#options.overlays?.showOverlay(component, options) ?? super.showOverlay(component, options);
+  override showOverlay(component: Component, options: OverlayOptions = {}): OverlayHandle {
+    this.#overlayHost = this.#options.overlayHost?.();
+    if (this.#overlayHost) return this.#overlayHost.showOverlay(component, options);
+    const shown = super.showOverlay(component, { ...options, maxHeight: options.maxHeight ?? "100%" });
+    const handle: OverlayHandle = {
+      ...shown,
+      hide: () => {
+        shown.hide();
+        if (this.overlays.delete(handle)) this.#options.onOverlaysChange?.();
+      },
+      setHidden: (hidden) => {
+        shown.setHidden(hidden);
+        this.#options.onOverlaysChange?.();
+      },
+    };
+    this.overlays.set(handle, options);
+    this.#options.onOverlaysChange?.();
+    return handle;
   }
 
   override hideOverlay(): void {
-    if (this.#options.overlays) this.#options.overlays.hideOverlay();
-    else super.hideOverlay();
+    [...(this.#overlayHost ?? this).overlays.keys()].at(-1)?.hide();
   }
 
   override hasOverlay(): boolean {
-    return this.#options.overlays?.hasOverlay() ?? super.hasOverlay();
+    return this.#overlayHost?.hasOverlay() ?? super.hasOverlay();
   }
 
-  /** Components need not have `invalidate`, whatever their type says. */
-  override invalidate(): void {
-    for (const child of this.children as Partial<Component>[]) child.invalidate?.();
+  /** The lines of every child and every overlay pass through here before any more work is spent on them. */
+  protected override resolveFakeCursors(lines: readonly string[]): string[] {
+    return super.resolveFakeCursors(limitLines(lines, this.#options.maxLines, this.#options.onExcess));
   }
 
   protected doRender(): void {
@@ -120,11 +147,14 @@ export class FrameTui extends TuiBase {
 
   #compose(): Picture {
     const { columns, rows } = this.#terminal;
-    const { maxLines, onExcess } = this.#options;
-    const own = this.children.flatMap((child) => limitLines(child.render(columns), maxLines, onExcess));
-    const lines = this.compositeOverlays(this.resolveFakeCursors(own), columns, rows);
+    const own = this.children.flatMap((child) => this.resolveFakeCursors(child.render(columns)));
+    const lines = this.compositeOverlays(own, columns, rows);
     const cursor = this.extractCursorPosition(lines, lines.length);
-    return { lines: fitLines(lines, columns), ...(cursor && { cursor: { row: cursor.row, column: cursor.col } }) };
+    return {
+      lines: fitLines(lines, columns),
+      cursor: cursor ? { row: cursor.row, column: cursor.col } : undefined,
+      clipped: lines.some((line) => visibleWidth(line.trimEnd()) > columns),
+    };
   }
 }
 

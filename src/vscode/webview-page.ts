@@ -2,7 +2,11 @@ import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 
 /** Loads one of the built pages. It can run no script but its own, and can fetch nothing from the network. */
-export function loadPage(webview: vscode.Webview, extensionUri: vscode.Uri, name: "chat" | "inspector"): void {
+export function loadPage(
+  webview: vscode.Webview,
+  extensionUri: vscode.Uri,
+  name: "chat" | "inspector" | "screen",
+): void {
   const root = vscode.Uri.joinPath(extensionUri, "dist", "webview");
   const asset = (file: string): string => webview.asWebviewUri(vscode.Uri.joinPath(root, file)).toString();
   const nonce = randomUUID();

@@ -8,6 +8,8 @@ import { ChatSwitcher } from "./chat-switcher.tsx";
 import { Composer } from "./composer/composer.tsx";
 import { useHostState } from "./host.ts";
 import { Queue } from "./queue.tsx";
+import { Areas } from "./surfaces/areas.tsx";
+import { Screens } from "./surfaces/screens.tsx";
 import { Transcript } from "./transcript/transcript.tsx";
 
 export function App(): ReactNode {
@@ -17,12 +19,17 @@ export function App(): ReactNode {
     <main className="chat" data-phase={phase} aria-label="Pier chat">
       <ChatSwitcher />
       <Banners />
+      <Areas place="header" />
       <Transcript />
       <div className="dock column">
         <Cards />
         <ActivityLine />
         <Queue />
+        <Areas place="aboveEditor" />
+        <Screens />
         <Composer />
+        <Areas place="belowEditor" />
+        <Areas place="footer" />
       </div>
       <Announcer />
     </main>

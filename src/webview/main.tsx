@@ -4,6 +4,8 @@ import { createRoot } from "react-dom/client";
 import { FOCUS_CHANGED } from "../protocol/chat.ts";
 import { App } from "./app.tsx";
 import { connect, request } from "./host.ts";
+import { followTheme, reportPalette } from "./surfaces/palette.ts";
+import { listenForShortcuts } from "./surfaces/shortcuts.ts";
 import { forgetExpansions } from "./transcript/expansion.ts";
 import { followTranscript } from "./transcript/window.ts";
 
@@ -14,10 +16,13 @@ let connections = 0;
 window.addEventListener("focus", reportFocus);
 window.addEventListener("blur", reportFocus);
 document.body.dataset.pier = "chat";
+followTheme();
+listenForShortcuts();
 connect(() => {
   followTranscript();
   forgetExpansions();
   // The key drops whatever the components remember of another chat.
   root.render(<App key={connections++} />);
   reportFocus();
+  reportPalette();
 });

@@ -30,14 +30,6 @@ export class ToolExecutionComponent extends Container {
         this.invalidate();
         tui.requestRender();
       },
-      attempt: (_slot, render) => {
-        try {
-          return render();
-        } catch {
-          // The API promises the plain drawing in place of a renderer that throws.
-          return undefined;
-        }
-      },
     });
     this.#update();
   }

@@ -24,8 +24,8 @@ export interface ToolDrawingOptions {
   outputPad: number;
   /** A renderer asks to be called again. */
   invalidate: () => void;
-  /** Runs a renderer. For one that fails it gives `undefined`, and the plain drawing takes that slot. */
-  attempt: (slot: keyof Slots, render: () => Component | undefined) => Component | undefined;
+  /** A renderer threw, and the plain drawing takes its slot. */
+  onError?: (thrown: unknown, progress: CallProgress) => unknown;
 }
 
 /** Calls the renderers of one tool call, and keeps what they may rely on from one time to the next. */
@@ -50,9 +50,14 @@ export class ToolDrawing {
       slot: keyof Slots,
       call: (slots: Partial<Slots>, context: RenderContext) => Component | undefined,
     ) => {
-      const { attempt, renderers = {}, toolName } = this.#options;
+      const { onError, renderers = {}, toolName } = this.#options;
       const context = this.#context(slot, progress, expanded);
-      this.#last[slot] = attempt(slot, () => call(renderers, context));
+      try {
+        this.#last[slot] = call(renderers, context);
+      } catch (thrown) {
+        this.#last[slot] = undefined;
+        onError?.(thrown, progress);
+      }
       return this.#last[slot] ?? call(builtInRenderers(toolName), context) ?? [];
     };
     const parts = [draw("renderCall", (slots, context) => slots.renderCall?.(args, activeTheme, context))];

@@ -24,6 +24,8 @@ export interface OpenCard {
   readonly isSettled: boolean;
   /** Answers from elsewhere, such as a dialog. Only the first answer counts. */
   settle(answer?: CardAnswer): void;
+  /** Replaces what stands in the card's field. */
+  setField(value: string): void;
   /** Scrolls the page to the card. */
   reveal(): void;
 }
@@ -81,6 +83,12 @@ export class Cards implements Disposable {
         return !open.has(id);
       },
       settle,
+      setField: (value) => {
+        const entry = open.get(id);
+        if (!entry?.card.field) return;
+        entry.card = { ...entry.card, field: { ...entry.card.field, value } };
+        this.#publish();
+      },
       reveal: () => this.#link.signal(REVEAL_CARD, { id }),
     };
   }

@@ -19,6 +19,9 @@ export class Draft implements Disposable {
   readonly #typing = new Emitter();
   /** The user changed the text. */
   readonly onDidType = this.#typing.event;
+  readonly #replacements = new Emitter();
+  /** The host changed the text. */
+  readonly onDidSet = this.#replacements.event;
 
   readonly #link: WebviewLink;
   readonly #folder: string;
@@ -58,6 +61,7 @@ export class Draft implements Disposable {
       images.map(({ mimeType, data }) => ({ mimeType, data })),
     );
     this.#saveSoon();
+    this.#replacements.fire();
   }
 
   /** Puts messages before whatever is being written. */

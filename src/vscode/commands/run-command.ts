@@ -54,10 +54,7 @@ function shortcutRows({ session }: Chat): Row[] {
   const rows = [...runner.registry.shortcuts()].map(([key, { extension, value }]): Row => ({
     label: labelText(value.description ?? extension.name),
     description: labelText(key),
-    run: () =>
-      runner.calls.attempt({ extension, activity: `shortcut ${key}` }, () =>
-        value.handler(runner.createContext(extension)),
-      ),
+    run: () => runner.runShortcut(key),
   }));
   return group("Shortcuts", rows);
 }

@@ -6,6 +6,7 @@ import { IconButton, runCommand } from "../controls/buttons.tsx";
 import { Callout } from "../controls/callout.tsx";
 import { Icon } from "../controls/icon.tsx";
 import { request, useHostState, useSignal } from "../host.ts";
+import { EditorSlot } from "../surfaces/screens.tsx";
 import { Chips } from "./chips.tsx";
 import { CompletionPopup, optionId, POPUP_ID } from "./completion-popup.tsx";
 import { announceSend, focusComposer, isComposing } from "./focus.ts";
@@ -76,24 +77,26 @@ export function Composer(): ReactNode {
         <CompletionPopup {...completions} />
         {editing && <EditingNotice />}
         <Chips />
-        <textarea
-          ref={field}
-          rows={1}
-          aria-label="Message Pier"
-          aria-autocomplete="list"
-          aria-controls={list && POPUP_ID}
-          aria-activedescendant={list && list.selected >= 0 ? optionId(list.selected) : undefined}
-          placeholder={canStop ? "Enter steers, Alt+Enter queues" : "Ask Pier, or describe a task"}
-          onInput={onInput}
-          onKeyDown={onKeyDown}
-          onBlur={completions.close}
-          onClick={completions.close}
-          onPaste={({ clipboardData }) => {
-            // Office programs put a picture of the copied text beside it.
-            if (clipboardData.files.length > 0 && !clipboardData.getData("text/plain"))
-              addImages([...clipboardData.files]).catch(showError);
-          }}
-        />
+        <EditorSlot>
+          <textarea
+            ref={field}
+            rows={1}
+            aria-label="Message Pier"
+            aria-autocomplete="list"
+            aria-controls={list && POPUP_ID}
+            aria-activedescendant={list && list.selected >= 0 ? optionId(list.selected) : undefined}
+            placeholder={canStop ? "Enter steers, Alt+Enter queues" : "Ask Pier, or describe a task"}
+            onInput={onInput}
+            onKeyDown={onKeyDown}
+            onBlur={completions.close}
+            onClick={completions.close}
+            onPaste={({ clipboardData }) => {
+              // Office programs put a picture of the copied text beside it.
+              if (clipboardData.files.length > 0 && !clipboardData.getData("text/plain"))
+                addImages([...clipboardData.files]).catch(showError);
+            }}
+          />
+        </EditorSlot>
         <Toolbar canSend={draft.text.trim() !== "" || hasImages} send={() => send()} mention={mention} />
       </div>
       <Footer />

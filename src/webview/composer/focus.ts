@@ -11,7 +11,8 @@ export function announceSend(): void {
 }
 
 export function focusComposer(): void {
-  document.querySelector<HTMLElement>("[data-composer] textarea")?.focus();
+  // An extension's screen or editor comes before the composer's own field, and stands in for it.
+  document.querySelector<HTMLElement>("[data-home=true] textarea, [data-composer] textarea")?.focus();
 }
 
 /** Whether a key belongs to an input method. Safari ends a composition before its Enter, which then has the code 229. */

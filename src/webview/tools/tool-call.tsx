@@ -5,6 +5,7 @@ import { runCommand } from "../controls/buttons.tsx";
 import { FileLink } from "../controls/file-link.tsx";
 import { Icon } from "../controls/icon.tsx";
 import { useHostState } from "../host.ts";
+import { DrawnTool } from "../surfaces/drawn.tsx";
 import { setExpanded, useExpanded } from "../transcript/expansion.ts";
 
 const Detail = lazy(() => import("./detail.tsx"));
@@ -28,8 +29,16 @@ const STATE_ICONS: Partial<Record<ToolState | "waiting", string>> = {
   stopped: "debug-stop",
 };
 
-/** One line, which expands to the call's detail. */
 export function ToolCall({ item }: { item: ToolItem & { id: string } }): ReactNode {
+  return (
+    <DrawnTool toolCallId={item.toolCallId} name={item.name} footer={<Intervention item={item} />}>
+      <ToolLine item={item} />
+    </DrawnTool>
+  );
+}
+
+/** One line, which expands to the call's detail. */
+function ToolLine({ item }: { item: ToolItem & { id: string } }): ReactNode {
   const { id, name, toolCallId, subject, location, preview } = item;
   const expanded = useExpanded(id);
   // A nested call's id begins with its caller's.

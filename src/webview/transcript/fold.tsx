@@ -1,10 +1,19 @@
 import type { ReactNode } from "react";
 import { Icon } from "../controls/icon.tsx";
-import { Prose } from "../markdown/prose.tsx";
 import { setExpanded, useExpanded } from "./expansion.ts";
 
 /** Markdown behind one line. */
-export function Fold({ id, icon, title, text }: { id: string; icon: string; title: string; text: string }): ReactNode {
+export function Fold({
+  id,
+  icon,
+  title,
+  children,
+}: {
+  id: string;
+  icon: string;
+  title: string;
+  children: ReactNode;
+}): ReactNode {
   const expanded = useExpanded(id);
   return (
     <>
@@ -20,11 +29,7 @@ export function Fold({ id, icon, title, text }: { id: string; icon: string; titl
         </button>
         <Icon name={expanded ? "chevron-down" : "chevron-right"} />
       </div>
-      {expanded && (
-        <div className="folded">
-          <Prose text={text} />
-        </div>
-      )}
+      {expanded && <div className="folded">{children}</div>}
     </>
   );
 }

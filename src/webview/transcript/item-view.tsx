@@ -1,11 +1,14 @@
 import { memo, type ReactNode } from "react";
-import type { Item } from "../../protocol/transcript.ts";
+import { WORKING } from "../../protocol/surfaces.ts";
+import type { Item, ProseItem } from "../../protocol/transcript.ts";
 import { CopyButton } from "../controls/buttons.tsx";
 import { Callout } from "../controls/callout.tsx";
 import { Icon } from "../controls/icon.tsx";
 import { InlineImage } from "../controls/image.tsx";
+import { useHostState } from "../host.ts";
 import { LinkedText } from "../markdown/linked-text.tsx";
-import { Prose } from "../markdown/prose.tsx";
+import { DrawnEntry } from "../surfaces/drawn.tsx";
+import { TransformedProse } from "../surfaces/markdown-transform.tsx";
 import { ToolCall } from "../tools/tool-call.tsx";
 import { Fold } from "./fold.tsx";
 import { UserMessage } from "./user-message.tsx";
@@ -25,7 +28,7 @@ function ItemContent({ item }: { item: Item }): ReactNode {
     case "reply":
       return (
         <>
-          <Prose text={item.text} />
+          <TransformedProse text={item.text} messageType="assistant" isStreaming={item.streaming} />
           {!item.streaming && (
             <div className="toolbar floating">
               <CopyButton label="Copy reply" text={item.text} />
@@ -34,23 +37,29 @@ function ItemContent({ item }: { item: Item }): ReactNode {
         </>
       );
     case "thinking":
-      return <Fold id={item.id} icon="lightbulb" title={item.streaming ? "Thinking…" : "Thought"} text={item.text} />;
+      return <Thinking item={item} />;
     case "summary":
-      return <Fold id={item.id} icon="fold" title={item.title} text={item.text} />;
+      return (
+        <Fold id={item.id} icon="fold" title={item.title}>
+          <TransformedProse text={item.text} messageType="summary" />
+        </Fold>
+      );
     case "tool":
       return <ToolCall item={item} />;
     case "customMessage":
       return (
-        <div className="custom-message">
-          <div className="muted">{item.customType}</div>
-          <Prose text={item.text} />
-          {item.images.map((image, index) => (
-            <InlineImage key={index} image={image} label={`Image ${index + 1}`} />
-          ))}
-        </div>
+        <DrawnEntry kind="message" entryId={item.entryId} customType={item.customType}>
+          <div className="custom-message">
+            <div className="muted">{item.customType}</div>
+            <TransformedProse text={item.text} messageType="custom" messageId={item.entryId} />
+            {item.images.map((image, index) => (
+              <InlineImage key={index} image={image} label={`Image ${index + 1}`} />
+            ))}
+          </div>
+        </DrawnEntry>
       );
     case "customEntry":
-      return null;
+      return <DrawnEntry kind="entry" entryId={item.entryId} customType={item.customType} />;
     case "failure":
       return (
         <Callout severity="error" actions={item.actions}>
@@ -77,4 +86,13 @@ function ItemContent({ item }: { item: Item }): ReactNode {
     case "marker":
       return <div className="marker">{item.text}</div>;
   }
+}
+
+function Thinking({ item: { id, text, streaming } }: { item: ProseItem & { id: string } }): ReactNode {
+  const { thinkingLabel = streaming ? "Thinking…" : "Thought" } = useHostState(WORKING);
+  return (
+    <Fold id={id} icon="lightbulb" title={thinkingLabel}>
+      <TransformedProse text={text} messageType="assistant-thinking" isStreaming={streaming} />
+    </Fold>
+  );
 }

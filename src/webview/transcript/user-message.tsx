@@ -6,13 +6,15 @@ import { FileLink } from "../controls/file-link.tsx";
 import { Icon } from "../controls/icon.tsx";
 import { InlineImage } from "../controls/image.tsx";
 import { useHostState } from "../host.ts";
+import { useTransformedMarkdown } from "../surfaces/markdown-transform.tsx";
 import { setExpanded, useExpanded } from "./expansion.ts";
 
 /** A pasted log should not bury the conversation. */
 const PREVIEW = /^(?:.{0,300}\n?){1,12}/u;
 
 export function UserMessage({ item }: { item: UserItem & { id: string } }): ReactNode {
-  const { id, entryId, text, images, attachments, branches } = item;
+  const { id, entryId, images, attachments, branches } = item;
+  const text = useTransformedMarkdown(item.text, { messageType: "user", messageId: entryId });
   const isEdited = useHostState(EDITING)?.entryId === entryId;
   const expanded = useExpanded(id);
   const preview = PREVIEW.exec(text)?.[0] ?? text;
@@ -48,7 +50,7 @@ export function UserMessage({ item }: { item: UserItem & { id: string } }): Reac
           <IconButton icon="edit" label="Edit message" onClick={() => runCommand("pier.editMessage", entryId)} />
           <IconButton icon="repo-forked" label="Fork from here" onClick={() => runCommand("pier.fork", entryId)} />
           <IconButton icon="discard" label="Rewind to here" onClick={() => runCommand("pier.rewind", entryId)} />
-          <CopyButton label="Copy message" text={text} />
+          <CopyButton label="Copy message" text={item.text} />
         </div>
       </div>
       {branches && <BranchSwitcher branches={branches} index={branches.indexOf(entryId)} />}

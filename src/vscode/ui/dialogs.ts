@@ -1,0 +1,78 @@
+import * as vscode from "vscode";
+import type { ExtensionUIContext, ExtensionUIDialogOptions } from "../../api/index.ts";
+import type { Card } from "../../protocol/cards.ts";
+import type { UICaller } from "../../runtime/ui-host.ts";
+import { plainText } from "../../terminal/escape-codes.ts";
+import type { CardOptions, OpenCard } from "../chat/cards.ts";
+import type { Chat } from "../chat/chat.ts";
+import { firstWords, messageText } from "../plain-text.ts";
+import { FieldTab } from "./field-tab.ts";
+
+type Dialogs = Pick<ExtensionUIContext, "select" | "confirm" | "input" | "editor" | "notify">;
+type Question = Pick<Card, "title" | "detail" | "choices" | "layout" | "field" | "links">;
+
+const SUBMIT = [{ id: "submit", label: "Submit", primary: true }];
+
+/** An extension's questions and notices. `signal` says that its session is over. */
+export function createDialogs(chat: Chat, { extension, gate }: UICaller, signal: AbortSignal): Dialogs {
+  const source = extension.name;
+
+  const ask = (question: Question, options: CardOptions = {}): OpenCard => {
+    const signals = [signal, options.signal, gate?.signal].filter((each) => each !== undefined);
+    const card = { ...question, kind: "question", source, toolCallId: gate?.toolCallId } as const;
+    return chat.cards.open(card, { ...options, signal: AbortSignal.any(signals) });
+  };
+
+  /** Gives the index of the label that was chosen. */
+  const choose = async (question: Omit<Question, "choices">, labels: string[], options?: ExtensionUIDialogOptions) => {
+    const choices = labels.map((label, index) => ({ id: String(index), label: plainText(label) }));
+    const answer = await ask({ ...question, choices }, options).answer;
+    const chosen = choices.find(({ id }) => id === answer?.choice);
+    if (chosen) chat.notes.add({ kind: "answer", question: question.title, answer: chosen.label, source });
+    return chosen && Number(chosen.id);
+  };
+
+  return {
+    async select(title, labels, options) {
+      const index = await choose({ title: plainText(title), layout: "list" }, labels, options);
+      return index === undefined ? undefined : labels[index];
+    },
+
+    async confirm(title, message = "", options) {
+      return (await choose({ title: plainText(title), detail: plainText(message) }, ["Yes", "No"], options)) === 0;
+    },
+
+    // What is typed here may be a secret, so it leaves no line in the chat.
+    async input(title, placeholder, options) {
+      const field = { multiline: false, value: "", placeholder: placeholder && plainText(placeholder) };
+      const answer = await ask({ title: plainText(title), field, choices: SUBMIT }, options).answer;
+      return answer && (answer.text ?? "");
+    },
+
+    async editor(title, prefill = "") {
+      const tab = new FieldTab();
+      const links = [{ id: "tab", label: "Open in Editor" }];
+      const card: OpenCard = ask(
+        { title: plainText(title), field: { multiline: true, value: prefill }, choices: SUBMIT, links },
+        { onLink: (_id, text = prefill) => void chat.attempt(() => tab.open(text, card)) },
+      );
+      const answer = await card.answer;
+      void chat.attempt(() => tab.close());
+      return answer && (answer.text ?? prefill);
+    },
+
+    notify(message, type) {
+      const severity = type === "error" || type === "warning" ? type : "info";
+      const text = plainText(String(message satisfies unknown));
+      if (signal.aborted || !chat.notify(severity, text, { source })) return;
+      if (severity === "error" || !chat.isVisible) raise(chat, severity, `${source}: ${firstWords(text, 500)}`);
+    },
+  };
+}
+
+const NOTIFIERS = { info: "showInformationMessage", warning: "showWarningMessage", error: "showErrorMessage" } as const;
+
+/** Tells of something in a chat that may be out of sight. */
+export function raise(chat: Chat, severity: keyof typeof NOTIFIERS, text: string): void {
+  void vscode.window[NOTIFIERS[severity]](messageText(text), "Show Chat").then((choice) => choice && chat.reveal());
+}
