@@ -10,11 +10,14 @@ import { registerReports } from "./vscode/chat/reports.ts";
 import { editorSurroundings } from "./vscode/chat/surroundings.ts";
 import { Commands } from "./vscode/commands/commands.ts";
 import { registerRunCommand } from "./vscode/commands/run-command.ts";
+import { registerComposer } from "./vscode/composer/composer.ts";
+import { registerEditorActions } from "./vscode/editor-actions/register.ts";
 import { registerHistory } from "./vscode/history/history-commands.ts";
 import { editorModelOptions, registerModels } from "./vscode/models/register.ts";
 import type { Pier } from "./vscode/pier.ts";
 import { registerBranchCommands } from "./vscode/sessions/branch-commands.ts";
 import { registerSessionCommands } from "./vscode/sessions/session-commands.ts";
+import { registerTranscript } from "./vscode/transcript/register.ts";
 import { registerTrust } from "./vscode/trust/trust.ts";
 
 let running: Chats | undefined;
@@ -42,6 +45,9 @@ export function activate(context: vscode.ExtensionContext): void {
   registerBranchCommands(pier);
   registerRunCommand(pier);
   registerHistory(pier);
+  registerTranscript(pier);
+  registerComposer(pier);
+  registerEditorActions(pier);
   registerModels(pier);
   registerReports(pier);
 }

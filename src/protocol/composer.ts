@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import type { Request, State } from "./channel.ts";
 
-/** Sends the text with the draft's images and the chips. `delivery` matters only during a run. */
+/** Sends the text with the draft's images and the editor's chip. `delivery` matters only during a run. */
 export const SEND: Request<{ text: string; delivery: "steer" | "followUp" }> = {
   name: "send",
   params: v.object({ text: v.string(), delivery: v.picklist(["steer", "followUp"]) }),
@@ -30,32 +30,24 @@ export const COMPLETE: Request<{ text: string; cursor: number }, Completions> = 
 /** Earlier prompts, the newest first. */
 export const RECALL: Request<null, string[]> = { name: "recall", params: v.null() };
 
-/** Something that goes with the next message. */
-export interface Chip {
-  id: string;
+/** The active file or its selection, which goes with the next message unless it is turned off. */
+export interface EditorChip {
   label: string;
   /** Says exactly what is sent. */
   description: string;
   icon: string;
+  enabled: boolean;
 }
 
-export const CHIPS: State<Chip[]> = { name: "chips", initial: [] };
-
-export const REMOVE_CHIP: Request<{ id: string }> = { name: "removeChip", params: v.object({ id: v.string() }) };
-
-/** The active file or its selection, which follows the editor. */
-export const EDITOR_CHIP: State<(Omit<Chip, "id"> & { enabled: boolean }) | null> = {
-  name: "editorChip",
-  initial: null,
-};
+export const EDITOR_CHIP: State<EditorChip | null> = { name: "editorChip", initial: null };
 
 export const ENABLE_EDITOR_CHIP: Request<{ enabled: boolean }> = {
   name: "enableEditorChip",
   params: v.object({ enabled: v.boolean() }),
 };
 
-/** Files dropped on the composer, as URIs. */
-export const ATTACH_FILES: Request<{ uris: string[] }> = {
-  name: "attachFiles",
+/** Gives the mentions for files that were dropped on the composer. */
+export const MENTION_FILES: Request<{ uris: string[] }, string> = {
+  name: "mentionFiles",
   params: v.object({ uris: v.array(v.string()) }),
 };

@@ -1,6 +1,6 @@
 /** The conversation as the page shows it. The page holds a window of items around what is on screen, never all. */
 import * as v from "valibot";
-import type { Request, Signal, State } from "./channel.ts";
+import type { Request, Signal } from "./channel.ts";
 import type { Action, Note } from "./chat.ts";
 import type { DraftImage } from "./draft.ts";
 
@@ -19,6 +19,8 @@ export interface ProseItem {
   /** Markdown. */
   text: string;
   streaming: boolean;
+  /** Absent until the reply is in the history. */
+  entryId?: string;
 }
 
 export type ToolState = "pending" | "running" | "done" | "failed" | "blocked" | "stopped";
@@ -57,7 +59,7 @@ export type ItemBody =
   | ToolItem
   | CustomItem
   | { kind: "summary"; title: string; text: string }
-  | { kind: "failure"; text: string; advice?: string; actions: Action[] }
+  | { kind: "failure"; text: string; /** The provider's own words. */ detail: string; actions: Action[] }
   /** A remark such as "Stopped". */
   | { kind: "marker"; text: string }
   | Note;
@@ -69,8 +71,8 @@ export interface WindowChange {
   /** Present when items came or went. */
   window?: { ids: string[]; hasEarlier: boolean; hasLater: boolean };
   put?: Item[];
-  /** Text for the end of a `ProseItem`. */
-  append?: { id: string; text: string }[];
+  /** Text for the end of a `ProseItem`, and what its other fields are afterwards. */
+  append?: (Omit<ProseItem, "kind"> & { id: string })[];
   /** This is another conversation or branch, so the page goes to its end. */
   reset?: true;
 }
@@ -110,7 +112,7 @@ export type ToolSection =
   | { type: "diff"; text: string }
   /** May hold a terminal's colour codes. */
   | { type: "output"; text: string }
-  | { type: "hits"; hits: (FileLocation & { label: string; text?: string })[] }
+  | { type: "hits"; hits: (FileLocation & { label: string; text?: string; isContext?: boolean })[] }
   | { type: "image"; image: DraftImage }
   | { type: "remark"; text: string; location?: FileLocation };
 
@@ -120,9 +122,6 @@ export const GET_TOOL_DETAIL: Request<{ id: string }, ToolDetail> = {
   name: "getToolDetail",
   params: v.object({ id: v.string() }),
 };
-
-/** Whether tool calls are open, unless the user has opened or closed one since. */
-export const TOOLS_EXPANDED: State<boolean> = { name: "toolsExpanded", initial: false };
 
 /** Searches the whole branch, and gives the items that match with how often each does. */
 export const FIND: Request<{ query: string }, { id: string; count: number }[]> = {

@@ -1,9 +1,9 @@
 import "@vscode/codicons/dist/codicon.css";
 import "../../media/styles/chat.css";
 import { createRoot } from "react-dom/client";
-import { FOCUS_CHANGED } from "../protocol/chat.ts";
+import { CHAT_ID, FOCUS_CHANGED } from "../protocol/chat.ts";
 import { App } from "./app.tsx";
-import { connect, request } from "./host.ts";
+import { connect, hostState, request, saveForRestore } from "./host.ts";
 import { followTheme, reportPalette } from "./surfaces/palette.ts";
 import { listenForShortcuts } from "./surfaces/shortcuts.ts";
 import { forgetExpansions } from "./transcript/expansion.ts";
@@ -19,6 +19,7 @@ document.body.dataset.pier = "chat";
 followTheme();
 listenForShortcuts();
 connect(() => {
+  saveForRestore({ chatId: hostState(CHAT_ID) });
   followTranscript();
   forgetExpansions();
   // The key drops whatever the components remember of another chat.

@@ -39,10 +39,7 @@ export class Draft implements Disposable {
       this.#saveSoon();
       this.#typing.fire();
     });
-    link.handle(SET_DRAFT_IMAGES, (images) => {
-      link.set(DRAFT_IMAGES, images);
-      this.#saveSoon();
-    });
+    link.handle(SET_DRAFT_IMAGES, (images) => this.setImages(images));
   }
 
   get text(): string {
@@ -56,6 +53,10 @@ export class Draft implements Disposable {
   /** Images that are not given stay. */
   set({ text, images = this.images }: DraftContent): void {
     this.#link.set(DRAFT_TEXT, { text, revision: this.#link.get(DRAFT_TEXT).revision + 1 });
+    this.setImages(images);
+  }
+
+  setImages(images: readonly DraftImage[]): void {
     this.#link.set(
       DRAFT_IMAGES,
       images.map(({ mimeType, data }) => ({ mimeType, data })),

@@ -1,5 +1,7 @@
+import { randomUUID } from "node:crypto";
 import type { ImageContent, TextContent } from "@earendil-works/pi-ai";
 import * as vscode from "vscode";
+import { Emitter } from "../../base/emitter.ts";
 import { RUN_ACTION } from "../../protocol/chat.ts";
 import type { Delivery } from "../../session/prompt/message-queue.ts";
 import type { Chat } from "../chat/chat.ts";
@@ -32,6 +34,10 @@ export interface Submission {
 }
 
 export class Commands {
+  readonly #shellStarts = new Emitter<{ chat: Chat; id: string; command: string; finished: Promise<unknown> }>();
+  /** The user ran a `!` command. Its output comes in the session's events, under this id. */
+  readonly onDidStartShell = this.#shellStarts.event;
+
   readonly editorOf: (chat: Chat) => MessageEditor;
   readonly #context: vscode.ExtensionContext;
   readonly #chats: Chats;
@@ -107,7 +113,10 @@ export class Commands {
     const [, marks, shellCommand] = /^(!!?)\s*([^\s!].*)$/s.exec(text) ?? [];
     if (shellCommand) {
       if (!vscode.workspace.isTrusted) throw new Error("Commands do not run in Restricted Mode.");
-      return void (await session.runShell(shellCommand, { excludeFromContext: marks === "!!" }));
+      const id = randomUUID();
+      const finished = session.runShell(shellCommand, { excludeFromContext: marks === "!!", id });
+      this.#shellStarts.fire({ chat, id, command: shellCommand, finished });
+      return void (await finished);
     }
     const kept = await this.editorOf(chat).branch(session);
     const all = [...kept.filter((old) => !attachments.some(({ text }) => text === old.text)), ...attachments];

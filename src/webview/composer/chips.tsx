@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { CHIPS, EDITOR_CHIP, ENABLE_EDITOR_CHIP, REMOVE_CHIP } from "../../protocol/composer.ts";
+import { EDITOR_CHIP, ENABLE_EDITOR_CHIP } from "../../protocol/composer.ts";
 import { DRAFT_IMAGES, SET_DRAFT_IMAGES } from "../../protocol/draft.ts";
 import { IconButton } from "../controls/buttons.tsx";
 import { Icon } from "../controls/icon.tsx";
@@ -7,12 +7,11 @@ import { InlineImage } from "../controls/image.tsx";
 import { request, useHostState } from "../host.ts";
 import { focusComposer } from "./focus.ts";
 
-/** Everything that will go with the message. */
+/** What will go with the message, besides what it mentions. */
 export function Chips(): ReactNode {
   const editor = useHostState(EDITOR_CHIP);
-  const chips = useHostState(CHIPS);
   const images = useHostState(DRAFT_IMAGES);
-  if (!editor && chips.length + images.length === 0) return null;
+  if (!editor && images.length === 0) return null;
   return (
     <ul className="chips" aria-label="Attachments">
       {editor && (
@@ -26,17 +25,6 @@ export function Chips(): ReactNode {
           />
         </li>
       )}
-      {chips.map(({ id, icon, label, description }) => (
-        <li key={id} className="chip" title={description} data-chip="attachment">
-          <Icon name={icon} />
-          <span className="truncate">{label}</span>
-          <IconButton
-            icon="close"
-            label={`Remove ${label}`}
-            onClick={() => void request(REMOVE_CHIP, { id }).then(focusComposer)}
-          />
-        </li>
-      ))}
       {images.map((image, index) => (
         <li key={index} className="chip" data-chip="image">
           <InlineImage image={image} label="" />

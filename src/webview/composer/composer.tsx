@@ -1,6 +1,6 @@
 import { type DragEvent, type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
 import { FOCUS_COMPOSER, STATUS } from "../../protocol/chat.ts";
-import { ATTACH_FILES, SEND } from "../../protocol/composer.ts";
+import { MENTION_FILES, SEND } from "../../protocol/composer.ts";
 import { DRAFT_IMAGES, EDITING } from "../../protocol/draft.ts";
 import { IconButton, runCommand } from "../controls/buttons.tsx";
 import { Callout } from "../controls/callout.tsx";
@@ -59,13 +59,13 @@ export function Composer(): ReactNode {
     const { files } = event.dataTransfer;
     const uris = droppedUris(event.dataTransfer);
     if (files.length > 0) addImages([...files]).catch(showError);
-    else if (uris.length > 0) request(ATTACH_FILES, { uris }).catch(showError);
+    else if (uris.length > 0) request(MENTION_FILES, { uris }).then((text) => insertWord(`${text} `), showError);
     else return;
     event.preventDefault();
   };
-  const mention = (): void => {
+  const insertWord = (word: string): void => {
     const { value = "", selectionStart = 0, selectionEnd } = field.current ?? {};
-    draft.replace(/\S/.test(value.charAt(selectionStart - 1)) ? " @" : "@", selectionStart, selectionEnd);
+    draft.replace(/\S/.test(value.charAt(selectionStart - 1)) ? ` ${word}` : word, selectionStart, selectionEnd);
   };
   const { list } = completions;
   const warning = hasImages && model?.acceptsImages === false ? `${model.name} cannot see images.` : undefined;
@@ -77,6 +77,7 @@ export function Composer(): ReactNode {
         <CompletionPopup {...completions} />
         {editing && <EditingNotice />}
         <Chips />
+<<<<<<< Updated upstream
         <EditorSlot>
           <textarea
             ref={field}
@@ -98,6 +99,27 @@ export function Composer(): ReactNode {
           />
         </EditorSlot>
         <Toolbar canSend={draft.text.trim() !== "" || hasImages} send={() => send()} mention={mention} />
+=======
+        <textarea
+          ref={field}
+          rows={1}
+          aria-label="Message Pier"
+          aria-autocomplete="list"
+          aria-controls={list && POPUP_ID}
+          aria-activedescendant={list && list.selected >= 0 ? optionId(list.selected) : undefined}
+          placeholder={canStop ? "Enter steers, Alt+Enter queues" : "Ask Pier, or describe a task"}
+          onInput={onInput}
+          onKeyDown={onKeyDown}
+          onBlur={completions.close}
+          onClick={completions.close}
+          onPaste={({ clipboardData }) => {
+            // Office programs put a picture of the copied text beside it.
+            if (clipboardData.files.length > 0 && !clipboardData.getData("text/plain"))
+              addImages([...clipboardData.files]).catch(showError);
+          }}
+        />
+        <Toolbar canSend={draft.text.trim() !== "" || hasImages} send={() => send()} mention={() => insertWord("@")} />
+>>>>>>> Stashed changes
       </div>
       <Footer />
     </div>

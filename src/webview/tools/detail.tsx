@@ -50,8 +50,8 @@ function Section({ section }: { section: ToolSection }): ReactNode {
     case "hits":
       return (
         <ul className="section scrolls hits">
-          {section.hits.map(({ label, text, ...location }, index) => (
-            <li key={index} className="truncate">
+          {section.hits.map(({ label, text, isContext, ...location }, index) => (
+            <li key={index} className={isContext ? "truncate muted" : "truncate"}>
               <FileLink location={location}>{label}</FileLink> {text && <code>{text}</code>}
             </li>
           ))}

@@ -64,7 +64,7 @@ function ItemContent({ item }: { item: Item }): ReactNode {
       return (
         <Callout severity="error" actions={item.actions}>
           {item.text}
-          {item.advice && <p className="advice">{item.advice}</p>}
+          <p className="failure-detail">{item.detail}</p>
         </Callout>
       );
     case "notice":

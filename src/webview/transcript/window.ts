@@ -64,18 +64,22 @@ function drain(): void {
 }
 
 function inSteps({ append = [], ...rest }: WindowChange): WindowChange[] {
-  const steps: WindowChange[] = [];
-  for (const { id, text } of append)
+  const steps: WindowChange[] = [rest];
+  for (const { text, ...fields } of append) {
     for (let start = 0; start < text.length; start += CHARACTERS_PER_FRAME)
-      steps.push({ append: [{ id, text: text.slice(start, start + CHARACTERS_PER_FRAME) }] });
-  return [...steps, rest];
+      steps.push({
+        append: [{ id: fields.id, text: text.slice(start, start + CHARACTERS_PER_FRAME), streaming: true }],
+      });
+    if (!fields.streaming) steps.push({ append: [{ ...fields, text: "" }] });
+  }
+  return steps;
 }
 
 function apply(shown: ItemWindow, { window, put = [], append = [], reset }: WindowChange): ItemWindow {
   const byId = new Map([...shown.items, ...put].map((item) => [item.id, item]));
-  for (const { id, text } of append) {
+  for (const { id, text, ...fields } of append) {
     const item = byId.get(id);
-    if (item && "streaming" in item) byId.set(id, { ...item, text: item.text + text });
+    if (item && "streaming" in item) byId.set(id, { ...item, ...fields, text: item.text + text });
   }
   const { hasEarlier, hasLater } = window ?? shown;
   const items = (window?.ids ?? shown.items.map(({ id }) => id)).flatMap((id) => byId.get(id) ?? []);

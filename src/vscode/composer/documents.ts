@@ -1,0 +1,29 @@
+import { relative } from "node:path";
+import type { TextContent } from "@earendil-works/pi-ai";
+import * as vscode from "vscode";
+import { isSecretFile } from "../../approvals/secrets.ts";
+import { isInside, realLocation } from "../../base/paths.ts";
+import { tidyPath } from "../../tools/search/ripgrep.ts";
+import { attachment } from "./attachment.ts";
+import { formatLines, type Lines } from "./mention-syntax.ts";
+
+/** As the chat's tools would be given it. */
+export function pathFrom(cwd: string, { scheme, fsPath }: vscode.Uri): string {
+  return tidyPath(scheme === "file" && isInside(cwd, fsPath) ? relative(cwd, fsPath) || "." : fsPath);
+}
+
+export function isSecretDocument({ scheme, fsPath }: vscode.Uri): boolean {
+  return isSecretFile(fsPath) || (scheme === "file" && isSecretFile(realLocation(fsPath)));
+}
+
+/** A selection of whole lines ends at the start of the next, which is not part of it. */
+export function linesOf({ start, end }: vscode.Range): Lines {
+  return { first: start.line + 1, last: end.character === 0 && end.line > start.line ? end.line : end.line + 1 };
+}
+
+/** With the unsaved text, and by default that of the whole lines. */
+export function rangeAttachment(cwd: string, document: vscode.TextDocument, lines: Lines, text?: string): TextContent {
+  const path = pathFrom(cwd, document.uri);
+  const body = text ?? document.getText(new vscode.Range(lines.first - 1, 0, lines.last, 0));
+  return attachment(path + formatLines(lines), body, { path, line: lines.first });
+}

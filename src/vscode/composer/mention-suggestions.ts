@@ -1,0 +1,75 @@
+import { posix } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import * as vscode from "vscode";
+import type { Chat } from "../chat/chat.ts";
+import type { Suggestion } from "./completions.ts";
+import { linesOf, pathFrom } from "./documents.ts";
+import { FileIndex } from "./file-index.ts";
+import { formatMention } from "./mention-syntax.ts";
+import { SOURCES } from "./mentions.ts";
+
+const MAX_FILES = 30;
+const MAX_SYMBOLS = 10;
+/** A language server that is still starting must not hold the files back. */
+const SYMBOL_PATIENCE_MS = 250;
+
+/** Chats in one folder share an index, and only the latest is kept. */
+let latest: { key: string; index: FileIndex } | undefined;
+
+export async function suggestMentions(chat: Chat, query: string): Promise<Suggestion[]> {
+  const sources = [...SOURCES]
+    .filter(([name]) => name.startsWith(query.toLowerCase()))
+    .map(([name, { label, icon }]) => ({ value: `@${name}`, label: name, description: label, icon }));
+  const [found, symbols] = await Promise.all([
+    (await indexFor(chat)).search(query, MAX_FILES),
+    findSymbols(chat.cwd, query),
+  ]);
+  const files = [...new Set([...(query ? [] : openFiles(chat.cwd)), ...found])].map(fileSuggestion);
+  // A symbol goes before the files that match only loosely.
+  const isClose = ({ value }: Suggestion): boolean => value.toLowerCase().includes(query.toLowerCase());
+  return [...sources, ...files.filter(isClose), ...symbols, ...files.filter((file) => !isClose(file))];
+}
+
+async function indexFor(chat: Chat): Promise<FileIndex> {
+  const { host } = await chat.ready();
+  const folders = [...new Set([chat.cwd, ...(vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath)])];
+  const key = folders.join("\0");
+  if (latest?.key !== key) latest = { key, index: new FileIndex(folders, host.ripgrepPath) };
+  return latest.index;
+}
+
+function fileSuggestion(path: string): Suggestion {
+  const isFolder = path.endsWith("/");
+  return {
+    value: formatMention({ path: SOURCES.has(path) ? `./${path}` : path }),
+    label: posix.basename(path) + (isFolder ? "/" : ""),
+    description: posix.dirname(path).replace(/^\.$/, ""),
+    icon: isFolder ? "folder" : "file",
+  };
+}
+
+function openFiles(cwd: string): string[] {
+  return vscode.window.tabGroups.all
+    .flatMap(({ tabs }) => tabs)
+    .flatMap(({ input }) =>
+      input instanceof vscode.TabInputText && input.uri.scheme === "file" ? [pathFrom(cwd, input.uri)] : [],
+    );
+}
+
+async function findSymbols(cwd: string, query: string): Promise<Suggestion[]> {
+  if (!/^[\p{L}\p{N}_$]{2,}$/u.test(query)) return [];
+  const asked = vscode.commands.executeCommand<vscode.SymbolInformation[]>(
+    "vscode.executeWorkspaceSymbolProvider",
+    query,
+  );
+  const symbols = await Promise.race([asked.then(undefined, () => []), sleep(SYMBOL_PATIENCE_MS, [])]);
+  return symbols
+    .filter(({ name, location }) => location.uri.scheme === "file" && name.toLowerCase().includes(query.toLowerCase()))
+    .sort((a, b) => a.name.length - b.name.length)
+    .slice(0, MAX_SYMBOLS)
+    .map(({ name, kind, location: { uri, range } }) => {
+      const [path, lines] = [pathFrom(cwd, uri), linesOf(range)];
+      const icon = `symbol-${vscode.SymbolKind[kind].replace(/\B[A-Z]/g, "-$&").toLowerCase()}`;
+      return { value: formatMention({ path, lines }), label: name, description: `${path}:${lines.first}`, icon };
+    });
+}

@@ -1,0 +1,90 @@
+import { isAbsolute, join } from "node:path";
+import { contentText, type ImageContent, type NestedToolCalls, type TextContent } from "@earendil-works/pi-ai";
+import type { BashExecutionMessage } from "../../api/index.ts";
+import type { ToolState } from "../../protocol/transcript.ts";
+
+export interface CallResult {
+  content: (TextContent | ImageContent)[];
+  details?: unknown;
+  durationMs?: number;
+  nestedCalls?: NestedToolCalls;
+}
+
+/** All that is known of a tool call, or of a `!` command, at this moment. */
+export interface Call {
+  toolCallId?: string;
+  name: string;
+  /** The final ones. A model may have sent anything, and while it streams they are incomplete. */
+  args: unknown;
+  /** The model's own, if an extension rewrote them. */
+  originalArgs?: unknown;
+  blockedBy?: string;
+  state: ToolState;
+  /** Partial while it runs. */
+  result?: CallResult;
+  /** Counts the changes to all of this. */
+  revision: number;
+}
+
+/** Reads a field of a value whose shape nobody has promised. */
+export function fieldOf(value: unknown, name: string): unknown {
+  return typeof value === "object" && value !== null ? (value as Record<string, unknown>)[name] : undefined;
+}
+
+export function textOf(value: unknown, name: string): string | undefined {
+  const field = fieldOf(value, name);
+  return typeof field === "string" ? field : undefined;
+}
+
+export function outputOf({ result }: Call): string {
+  return contentText(result?.content ?? []);
+}
+
+/** Parts a built-in tool's output from the remark in brackets that may end it. */
+export function splitRemark(output: string): { text: string; remark?: string } {
+  const start = output.lastIndexOf("\n\n[");
+  const remark = /^\n\n\[(.+\.)\]$/.exec(output.slice(start))?.[1];
+  return start >= 0 && remark ? { text: output.slice(0, start), remark } : { text: output };
+}
+
+export const isCommand = ({ name }: Call): boolean => name === "bash" || name === "powershell";
+
+/** A command's result keeps its exit code only in its last sentence. */
+export function splitExitCode(call: Call): { text: string; exitCode?: number } {
+  const text = outputOf(call);
+  if (call.state !== "failed") return { text, exitCode: call.state === "done" ? 0 : undefined };
+  const ending = /(?:The command|Command) exited with code (-?\d+)\.?$/.exec(text);
+  return ending ? { text: text.slice(0, ending.index).trimEnd(), exitCode: Number(ending[1]) } : { text };
+}
+
+/** The lines of a search or a listing, as places in files. */
+export function hitsOf(
+  call: Call,
+): { path: string; line?: number; label: string; text?: string; isContext?: boolean }[] {
+  const base = textOf(call.args, "path") ?? ".";
+  const rows = splitRemark(outputOf(call)).text.split("\n");
+  const inBase = (path: string): string => (isAbsolute(path) ? path : join(base, path));
+  if (call.name !== "grep")
+    return rows.filter((row) => row && !NOTHING_FOUND.test(row)).map((row) => ({ path: inBase(row), label: row }));
+  return rows.flatMap((row) => {
+    const [, path, mark, line, text] = /^(.+?)([:-])(\d+)\2 (.*)$/s.exec(row) ?? [];
+    if (path === undefined) return [];
+    // A search of one file names it without its folder.
+    const file = base === path || base.endsWith(`/${path}`) ? base : inBase(path);
+    return [{ path: file, line: Number(line), label: `${path}:${line}`, text: text?.trim(), isContext: mark === "-" }];
+  });
+}
+
+const NOTHING_FOUND = /^(No files (match\.|found.*)|The folder is empty\.|\(empty directory\))$/;
+
+export function shellCall(message: BashExecutionMessage): Call {
+  const { command, output, exitCode, cancelled } = message;
+  const text = exitCode ? `${output}\n\nThe command exited with code ${exitCode}.` : output;
+  return {
+    name: "bash",
+    args: { command },
+    state: cancelled ? "stopped" : exitCode === 0 ? "done" : "failed",
+    result: { content: [{ type: "text", text }], details: message },
+    revision: -1,
+  };
+}

@@ -1,0 +1,157 @@
+import type { AssistantMessage, ToolCall, ToolResultMessage } from "@earendil-works/pi-ai";
+import type { AgentSessionEvent, SessionEntry } from "../../api/index.ts";
+import { type Disposable, DisposableStore, Emitter } from "../../base/emitter.ts";
+import { alternativesOf } from "../../history/branches.ts";
+import type { AgentSession } from "../../session/agent-session.ts";
+import type { GateReport } from "../../session/tools/tool-calls.ts";
+import { DEFAULT_MAX_BYTES } from "../../tools/truncate.ts";
+import type { PlacedNote } from "../chat/notes.ts";
+import type { Call, CallResult } from "./call.ts";
+import { failureItem, userItem } from "./message-items.ts";
+import { branchRows, callRow, replyRows, type Row, type RowSources } from "./rows.ts";
+
+/** The rows of a session's present branch, with what is still under way and so not in the history. */
+export class Conversation implements Disposable {
+  readonly #owned = new DisposableStore();
+  readonly #changes = this.#owned.add(new Emitter());
+  readonly onDidChange = this.#changes.event;
+
+  readonly #session: AgentSession;
+  readonly #keys = new Map<string, string>();
+  /** By a reply's key and a call's id. */
+  readonly #gates = new Map<string, GateReport>();
+  /** The calls of the latest reply that have started. */
+  readonly #progress = new Map<string, Pick<Call, "state" | "result" | "revision">>();
+  /** `!` commands, by their id. */
+  readonly #commands = new Map<string, { command: string; output: string; revision: number }>();
+  #streaming: AssistantMessage | undefined;
+  /** The key of the reply whose calls may still run. */
+  #openKey: string | undefined;
+  #revision = 0;
+  #stored: { rows: Row[]; leafId: string | null; notes: readonly PlacedNote[] } | undefined;
+
+  constructor(session: AgentSession) {
+    this.#session = session;
+    this.#owned.add(session.subscribe((event) => this.#hear(event)));
+    this.#owned.add(session.history.onDidAppend((entry) => this.#record(entry)));
+    this.#owned.add(session.onDidChange(() => this.#changed()));
+    this.#owned.add(session.onDidGate((report) => this.#gates.set(`${this.#openKey}/${report.toolCallId}`, report)));
+  }
+
+  rows(notes: readonly PlacedNote[]): Row[] {
+    const { history } = this.#session;
+    const leafId = history.getLeafId();
+    if (this.#stored?.leafId !== leafId || this.#stored.notes !== notes)
+      this.#stored = { rows: branchRows(history.getBranch(), notes, this.#sources), leafId, notes };
+    const reply = this.#streaming && this.#openKey ? replyRows(this.#openKey, this.#streaming, this.#sources) : [];
+    const commands = [...this.#commands].map(([id, { command, output: text, revision }]) =>
+      callRow(id, () => ({
+        name: "bash",
+        args: { command },
+        state: "running",
+        result: { content: [{ type: "text", text }] },
+        revision,
+      })),
+    );
+    return this.#stored.rows.concat(reply, commands);
+  }
+
+  /** Shows a `!` command until it is in the history, or has failed to run. */
+  showCommand(id: string, command: string, finished: Promise<unknown>): void {
+    this.#commands.set(id, { command, output: "", revision: this.#changed() });
+    finished.catch(() => this.#commands.delete(id) && this.#changed());
+  }
+
+  dispose(): void {
+    this.#owned.dispose();
+  }
+
+  readonly #sources: RowSources = {
+    keyOf: (entryId) => this.#keys.get(entryId) ?? entryId,
+    callOf: (key, call, result) => this.#callOf(key, call, result),
+    userItem: (entry) => {
+      const branches = alternativesOf(this.#session.history, entry.id);
+      return { ...userItem(entry), branches: branches.length > 1 ? branches : undefined };
+    },
+    failureItem: ({ errorMessage = "", provider, model }, isLast) =>
+      failureItem(errorMessage, this.#session.models.getModel(provider, model), isLast && !this.#streaming),
+  };
+
+  #callOf(key: string, { id, name, arguments: args }: ToolCall, result: ToolResultMessage | undefined): Call {
+    const gate = this.#gates.get(`${key}/${id}`);
+    const unfinished =
+      key === this.#openKey
+        ? ({ state: "pending", revision: this.#streaming ? this.#revision : 0 } as const)
+        : undefined;
+    const progress = result
+      ? ({ state: result.isError ? "failed" : "done", result, revision: -1 } as const)
+      : unfinished
+        ? (this.#progress.get(id) ?? unfinished)
+        : ({ state: "stopped", revision: -1 } as const);
+    return {
+      toolCallId: id,
+      name,
+      args: gate?.rewrittenArgs ?? args,
+      originalArgs: gate?.rewrittenArgs === undefined ? undefined : args,
+      ...progress,
+      ...(gate?.blockedBy && { state: "blocked", blockedBy: gate.blockedBy.name }),
+    };
+  }
+
+  #hear(event: AgentSessionEvent): void {
+    const revision = this.#changed();
+    switch (event.type) {
+      case "message_start":
+        if (event.message.role !== "assistant") return;
+        [this.#streaming, this.#openKey] = [event.message, crypto.randomUUID().slice(0, 13)];
+        return this.#progress.clear();
+      case "message_update":
+        if (event.message.role === "assistant") this.#streaming = event.message;
+        return;
+      case "tool_execution_start":
+        return void this.#progress.set(event.toolCallId, { state: "running", revision });
+      case "tool_execution_update":
+        return void this.#progress.set(event.toolCallId, {
+          state: "running",
+          result: event.partialResult as CallResult,
+          revision,
+        });
+      case "tool_execution_end": {
+        const result = { ...(event.result as CallResult), durationMs: event.durationMs };
+        return void this.#progress.set(event.toolCallId, {
+          state: event.isError ? "failed" : "done",
+          result,
+          revision,
+        });
+      }
+      case "bash_execution_update": {
+        const shell = this.#commands.get(event.id ?? "");
+        if (shell) Object.assign(shell, { output: (shell.output + event.delta).slice(-DEFAULT_MAX_BYTES), revision });
+        return;
+      }
+      case "agent_end":
+      case "agent_settled":
+        this.#streaming = this.#openKey = undefined;
+        return this.#progress.clear();
+      default:
+    }
+  }
+
+  /** What was under way has become an entry, which takes over its rows. */
+  #record(entry: SessionEntry): void {
+    this.#changed();
+    const message = entry.type === "message" ? entry.message : undefined;
+    if (message?.role === "assistant" && this.#streaming && this.#openKey) {
+      this.#keys.set(entry.id, this.#openKey);
+      this.#streaming = undefined;
+    } else if (message?.role === "bashExecution") {
+      const id = [...this.#commands].find(([, { command }]) => command === message.command)?.[0];
+      if (id && this.#commands.delete(id)) this.#keys.set(entry.id, id);
+    }
+  }
+
+  #changed(): number {
+    this.#changes.fire();
+    return ++this.#revision;
+  }
+}

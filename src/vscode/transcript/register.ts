@@ -1,0 +1,42 @@
+import * as vscode from "vscode";
+import { COPY_TEXT, FILE_EXISTS, INSERT_AT_CURSOR, OPEN_FILE, OPEN_FIND } from "../../protocol/transcript.ts";
+import type { Chat } from "../chat/chat.ts";
+import { currentEditor } from "../editor-actions/current-editor.ts";
+import type { Pier } from "../pier.ts";
+import { findFile, openFile } from "./open-file.ts";
+import { Transcript } from "./transcript.ts";
+
+export function registerTranscript({ chats, commands }: Pier): void {
+  const transcriptOf = chats.each((chat) => {
+    const transcript = new Transcript(chat.link, chat.notes);
+    chat.onDidChangeSession((session) => transcript.follow(session));
+    serveEditor(chat);
+    return transcript;
+  });
+  commands.onDidStartShell(({ chat, id, command, finished }) =>
+    transcriptOf(chat).conversation?.showCommand(id, command, finished),
+  );
+  commands.register({
+    id: "pier.find",
+    async run(chat) {
+      await chat.reveal();
+      chat.link.signal(OPEN_FIND, undefined);
+    },
+  });
+}
+
+function serveEditor(chat: Chat): void {
+  const { link } = chat;
+  link.handle(FILE_EXISTS, async ({ path }) => (await findFile(chat.cwd, path)) !== undefined);
+  link.handle(OPEN_FILE, (location) => chat.attempt(() => openFile(chat.cwd, location)));
+  link.handle(COPY_TEXT, ({ text }) => vscode.env.clipboard.writeText(text));
+  link.handle(INSERT_AT_CURSOR, ({ text }) => chat.attempt(() => insertAtCursor(text)));
+}
+
+async function insertAtCursor(text: string): Promise<void> {
+  const editor = currentEditor();
+  if (!editor) throw new Error("Open a file first, and put the cursor where the code should go.");
+  const inserted = await editor.edit((edit) => editor.selections.forEach((selection) => edit.replace(selection, text)));
+  if (!inserted) throw new Error("The code could not be inserted. The file may be read-only.");
+  await vscode.window.showTextDocument(editor.document, editor.viewColumn);
+}

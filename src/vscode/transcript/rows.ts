@@ -1,0 +1,107 @@
+/** Turns a branch of the history into the rows of a transcript. A row is cheap: its item is made only when it is read. */
+import type { AssistantMessage, ToolCall, ToolResultMessage } from "@earendil-works/pi-ai";
+import type { SessionEntry } from "../../api/index.ts";
+import type { ItemBody } from "../../protocol/transcript.ts";
+import type { PlacedNote } from "../chat/notes.ts";
+import { type Call, shellCall } from "./call.ts";
+import { customMessageItem } from "./message-items.ts";
+import { toolItem } from "./tool-item.ts";
+
+export interface Row {
+  readonly id: string;
+  read(): ItemBody;
+  call?(): Call;
+}
+
+/** What the history alone cannot say. */
+export interface RowSources {
+  /** A reply keeps the key that it had while it streamed, so the page need not draw it anew. */
+  keyOf(entryId: string): string;
+  callOf(replyKey: string, call: ToolCall, result: ToolResultMessage | undefined): Call;
+  userItem(entry: SessionEntry): ItemBody;
+  failureItem(reply: AssistantMessage, isLast: boolean): ItemBody;
+}
+
+export function callRow(id: string, call: () => Call): Row {
+  return { id, call, read: () => toolItem(call()) };
+}
+
+export function branchRows(branch: readonly SessionEntry[], notes: readonly PlacedNote[], sources: RowSources): Row[] {
+  const notesAfter = new Map<string | null, Row[]>();
+  for (const { id, after, note } of notes) notesAfter.set(after, [...(notesAfter.get(after) ?? []), fixed(id, note)]);
+  const retried = new Set(branch.flatMap((entry) => (entry.type === "context_edit" ? [entry.targetId] : [])));
+  const lastMessage = branch.findLast((entry) => entry.type === "message" && entry.message.role !== "system");
+  // Some providers number their calls anew in each reply, so a result belongs to the latest reply before it.
+  let results = new Map<string, ToolResultMessage>();
+
+  const rowsOf = (entry: SessionEntry): Row[] => {
+    if (entry.type !== "message") return otherRows(entry);
+    const { id, message } = entry;
+    if (message.role === "user") return [{ id, read: () => sources.userItem(entry) }];
+    if (message.role === "bashExecution") return [callRow(sources.keyOf(id), () => shellCall(message))];
+    if (message.role === "toolResult") results.set(message.toolCallId, message);
+    if (message.role !== "assistant") return [];
+    const key = sources.keyOf(id);
+    if (message.stopReason === "error" && retried.has(id))
+      return [fixed(`${key}:end`, { kind: "marker", text: "The request failed and was tried again" })];
+    results = new Map();
+    return [
+      ...replyRows(key, message, sources, { entryId: id, results }),
+      ...ending(key, message, entry === lastMessage),
+    ];
+  };
+  const ending = (key: string, reply: AssistantMessage, isLast: boolean): Row[] => {
+    const id = `${key}:end`;
+    if (reply.stopReason === "error") return [{ id, read: () => sources.failureItem(reply, isLast) }];
+    const text = ENDINGS[reply.stopReason];
+    return text ? [fixed(id, { kind: "marker", text })] : [];
+  };
+  return [
+    ...(notesAfter.get(null) ?? []),
+    ...branch.flatMap((entry) => [...rowsOf(entry), ...(notesAfter.get(entry.id) ?? [])]),
+  ];
+}
+
+const ENDINGS: Partial<Record<AssistantMessage["stopReason"], string>> = {
+  aborted: "Stopped",
+  length: "The reply reached the model's output limit",
+};
+
+/** Without `stored`, the reply is still arriving. */
+export function replyRows(
+  key: string,
+  { content }: AssistantMessage,
+  sources: RowSources,
+  stored?: { entryId: string; results: ReadonlyMap<string, ToolResultMessage> },
+): Row[] {
+  return content.flatMap((part, index): Row[] => {
+    const id = `${key}:${index}`;
+    if (part.type === "toolCall") return [callRow(id, () => sources.callOf(key, part, stored?.results.get(part.id)))];
+    const [kind, text] =
+      part.type === "text" ? (["reply", part.text] as const) : (["thinking", part.thinking] as const);
+    const streaming = !stored && index === content.length - 1;
+    return text && /\S/.test(text) ? [fixed(id, { kind, text, streaming, entryId: stored?.entryId })] : [];
+  });
+}
+
+function otherRows(entry: SessionEntry): Row[] {
+  const { id } = entry;
+  switch (entry.type) {
+    case "custom_message":
+      return entry.display ? [{ id, read: () => customMessageItem(entry) }] : [];
+    case "custom":
+      return entry.customType.startsWith("pier.")
+        ? []
+        : [fixed(id, { kind: "customEntry", entryId: id, customType: entry.customType })];
+    case "compaction":
+      return [fixed(id, { kind: "summary", title: "Compacted the conversation so far", text: entry.summary })];
+    case "branch_summary":
+      return [fixed(id, { kind: "summary", title: "Summary of another branch", text: entry.summary })];
+    default:
+      return [];
+  }
+}
+
+function fixed(id: string, body: ItemBody): Row {
+  return { id, read: () => body };
+}

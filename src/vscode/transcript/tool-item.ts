@@ -1,0 +1,94 @@
+import type { ToolItem } from "../../protocol/transcript.ts";
+import { countLines } from "../../tools/truncate.ts";
+import { firstWords } from "../plain-text.ts";
+import { type Call, fieldOf, hitsOf, isCommand, outputOf, splitExitCode, splitRemark, textOf } from "./call.ts";
+
+const SUBJECT_LENGTH = 200;
+const PREVIEW_LENGTH = 300;
+const PREVIEW_LINES = 4;
+
+/** The line that stands for a call. Its size does not depend on the call's. */
+export function toolItem(call: Call): ToolItem {
+  const { toolCallId, name, state, blockedBy, originalArgs, revision } = call;
+  const { subject = "", ...particulars } = describe(call);
+  return {
+    kind: "tool",
+    toolCallId,
+    name,
+    state,
+    subject: firstWords(subject, SUBJECT_LENGTH),
+    preview: previewOf(call),
+    blockedBy,
+    rewritten: originalArgs !== undefined,
+    revision,
+    ...particulars,
+  };
+}
+
+function describe(call: Call): Partial<ToolItem> {
+  const { name, args, state, result } = call;
+  const path = textOf(args, "path");
+  const done = state === "done";
+  const file = (line: unknown): Partial<ToolItem> =>
+    path
+      ? { subject: path, location: { path, line: Number.isInteger(line) ? Math.max(Number(line), 1) : undefined } }
+      : {};
+  if (isCommand(call)) {
+    const { exitCode } = splitExitCode(call);
+    const outcome = exitCode ? `exit ${exitCode}` : undefined;
+    return { subject: textOf(args, "command"), outcome, durationMs: result?.durationMs };
+  }
+  switch (name) {
+    case "read": {
+      const isText = done && result?.content.every(({ type }) => type === "text");
+      const outcome = isText ? count(countLines(splitRemark(outputOf(call)).text), "line") : undefined;
+      return { ...file(fieldOf(args, "offset")), outcome };
+    }
+    case "write":
+      return {
+        ...file(undefined),
+        outcome: done ? count(countLines(textOf(args, "content") ?? ""), "line") : undefined,
+      };
+    case "edit":
+      return {
+        ...file(fieldOf(result?.details, "firstChangedLine")),
+        changes: changesOf(textOf(result?.details, "diff")),
+      };
+    case "grep":
+    case "find":
+    case "ls": {
+      const subject = name === "ls" ? (path ?? ".") : [textOf(args, "pattern"), path].filter(Boolean).join(" in ");
+      return {
+        subject,
+        outcome: done ? count(hitsOf(call).filter((hit) => !hit.isContext).length, "result") : undefined,
+      };
+    }
+    default:
+      return { subject: Object.values(args ?? {}).find((value) => typeof value === "string") };
+  }
+}
+
+function previewOf(call: Call): string | undefined {
+  const { state, toolCallId } = call;
+  const { text, exitCode } = splitExitCode(call);
+  const lastLines = (): string =>
+    text
+      .trimEnd()
+      .slice(-PREVIEW_LENGTH * PREVIEW_LINES)
+      .split("\n")
+      .slice(-PREVIEW_LINES)
+      .join("\n");
+  if (state === "running" || toolCallId === undefined) return lastLines() || undefined;
+  if (state !== "blocked" && (state !== "failed" || exitCode !== undefined)) return undefined;
+  // A command's output comes before the reason why it ended.
+  return firstWords(isCommand(call) ? text.slice(text.lastIndexOf("\n\n") + 1) : text, PREVIEW_LENGTH);
+}
+
+function changesOf(diff: string | undefined): ToolItem["changes"] {
+  if (diff === undefined) return undefined;
+  return { added: diff.match(/^\+/gm)?.length ?? 0, removed: diff.match(/^-/gm)?.length ?? 0 };
+}
+
+function count(amount: number, noun: string): string {
+  return `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
+}

@@ -1,0 +1,109 @@
+import { contentText } from "@earendil-works/pi-ai";
+import type { Disposable } from "../../base/emitter.ts";
+import {
+  ANNOUNCE,
+  FIND,
+  GET_TOOL_DETAIL,
+  MOVE_WINDOW,
+  WINDOW_CHANGED,
+  type WindowMove,
+} from "../../protocol/transcript.ts";
+import type { AgentSession } from "../../session/agent-session.ts";
+import type { Notes } from "../chat/notes.ts";
+import type { WebviewLink } from "../webview-link.ts";
+import { Conversation } from "./conversation.ts";
+import { asRead, findInRows } from "./find.ts";
+import { ItemWindow } from "./item-window.ts";
+import type { Row } from "./rows.ts";
+import { toolDetail } from "./tool-detail.ts";
+
+/** Chunks that arrive within this time reach the page as one. */
+const BATCH_MS = 25;
+const MAX_SPOKEN_LENGTH = 4000;
+
+/** Keeps a page's transcript in step with whichever session its chat has. */
+export class Transcript implements Disposable {
+  conversation: Conversation | undefined;
+
+  readonly #link: WebviewLink;
+  readonly #notes: Notes;
+  #session: AgentSession | undefined;
+  #window = new ItemWindow();
+  /** Where the branch ended when the page was last told. */
+  #leafId: string | null = null;
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(link: WebviewLink, notes: Notes) {
+    this.#link = link;
+    this.#notes = notes;
+    link.onDidConnect(() => {
+      this.#window = new ItemWindow();
+      this.#post();
+    });
+    link.handle(MOVE_WINDOW, (move) => this.#post(move));
+    link.handle(FIND, ({ query }) => findInRows(this.#rows(), query));
+    link.handle(GET_TOOL_DETAIL, ({ id }) => {
+      const call = this.#rows()
+        .findLast((row) => row.id === id)
+        ?.call?.();
+      return call ? toolDetail(call) : [];
+    });
+    notes.onDidChange(() => {
+      const note = notes.all.at(-1)?.note;
+      if (note?.kind === "notice") this.#announce(note.text);
+      this.#postSoon();
+    });
+  }
+
+  follow(session: AgentSession): void {
+    this.#session = session;
+    this.conversation?.dispose();
+    this.conversation = new Conversation(session);
+    this.conversation.onDidChange(() => this.#postSoon());
+    session.subscribe((event) => {
+      if (event.type !== "message_end" || event.message.role !== "assistant") return;
+      const { stopReason, errorMessage = "", content } = event.message;
+      if (stopReason === "error") this.#announce(`The request failed. ${errorMessage}`);
+      else this.#announce(stopReason === "aborted" ? "Stopped." : asRead(contentText(content)));
+    });
+    this.#window = new ItemWindow();
+    this.#post();
+  }
+
+  dispose(): void {
+    clearTimeout(this.#timer);
+    this.conversation?.dispose();
+  }
+
+  #rows(): Row[] {
+    const notes = this.#notes.all;
+    // Without a session there may still be the reason why it did not start.
+    return this.conversation?.rows(notes) ?? notes.map(({ id, note }) => ({ id, read: () => note }));
+  }
+
+  #postSoon(): void {
+    if (this.#link.isConnected) this.#timer ??= setTimeout(() => this.#post(), BATCH_MS);
+  }
+
+  #post(move?: WindowMove): void {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    if (!this.#link.isConnected) return;
+    if (this.#hasLeftBranch()) this.#window = new ItemWindow();
+    const change = this.#window.update(this.#rows(), move);
+    if (change) this.#link.signal(WINDOW_CHANGED, change);
+  }
+
+  #hasLeftBranch(): boolean {
+    const history = this.#session?.history;
+    const before = this.#leafId;
+    this.#leafId = history?.getLeafId() ?? null;
+    return before !== null && before !== this.#leafId && !history?.getBranch().some(({ id }) => id === before);
+  }
+
+  #announce(text: string): void {
+    const spoken =
+      text.length > MAX_SPOKEN_LENGTH ? `${text.slice(0, MAX_SPOKEN_LENGTH)}… The rest is in the chat.` : text;
+    if (spoken.trim()) this.#link.signal(ANNOUNCE, spoken);
+  }
+}
