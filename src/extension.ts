@@ -1,9 +1,7 @@
 /** Wiring only: each feature registers itself, and says what it contributes to a chat's sessions. */
 import * as vscode from "vscode";
-import { unattendedApprover } from "./approvals/unattended.ts";
-import { getAgentDir } from "./base/paths.ts";
 import { headlessUI } from "./session/headless-ui.ts";
-import { diskFiles } from "./tools/disk-files.ts";
+import { registerApprovals } from "./vscode/approvals/approvals.ts";
 import { registerChatCommands } from "./vscode/chat/chat-commands.ts";
 import { Chats } from "./vscode/chat/chats.ts";
 import { registerReports } from "./vscode/chat/reports.ts";
@@ -11,6 +9,7 @@ import { editorSurroundings } from "./vscode/chat/surroundings.ts";
 import { Commands } from "./vscode/commands/commands.ts";
 import { registerRunCommand } from "./vscode/commands/run-command.ts";
 import { registerComposer } from "./vscode/composer/composer.ts";
+import { editorFiles } from "./vscode/documents/editor-files.ts";
 import { registerEditorActions } from "./vscode/editor-actions/register.ts";
 import { registerHistory } from "./vscode/history/history-commands.ts";
 import { editorModelOptions, registerModels } from "./vscode/models/register.ts";
@@ -31,8 +30,8 @@ export function activate(context: vscode.ExtensionContext): void {
       editorSurroundings(pier, chat, {
         trust,
         models: editorModelOptions(),
-        approver: unattendedApprover({ cwd: chat.cwd, agentDir: getAgentDir(), autoApprove: false, allow: [] }),
-        files: diskFiles,
+        approver: approvalsOf(chat).approver,
+        files: editorFiles,
         createUI: () => headlessUI("print"),
       }),
   });
@@ -40,6 +39,7 @@ export function activate(context: vscode.ExtensionContext): void {
   running = chats;
 
   const trust = registerTrust(pier);
+  const approvalsOf = registerApprovals(pier);
   registerChatCommands(pier);
   registerSessionCommands(pier);
   registerBranchCommands(pier);

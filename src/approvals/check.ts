@@ -1,8 +1,9 @@
 import { errorMessage } from "../base/errors.ts";
 import type { Action, Approver, CallInfo } from "./action.ts";
-import { type Facts, gatherFacts, locationsOf } from "./facts.ts";
+import { type Facts, gatherFacts } from "./facts.ts";
 import type { Places } from "./locations.ts";
 import { judge, type Policy } from "./policy.ts";
+import type { Verdict } from "./verdict.ts";
 import { type WiderAllow, widerAllow } from "./wider-allow.ts";
 
 /** An action that waits for the user. */
@@ -23,6 +24,7 @@ export interface ApprovalContext {
   places(): Places;
   policy(): Policy;
   ask(request: ApprovalRequest): Promise<Answer>;
+  onVerdict?(verdict: Verdict, call: CallInfo): void;
 }
 
 export function createApprover(context: ApprovalContext): Approver {
@@ -40,6 +42,7 @@ async function decide(action: Action, call: CallInfo, context: ApprovalContext):
   const facts = await gatherFacts(action, context.places());
   const policy = context.policy();
   const { decision, reason } = judge(facts, policy);
+  context.onVerdict?.({ decision, reason }, call);
   if (decision !== "ask") return decision === "allow" ? { allowed: true } : denied(reason);
 
   const answer = await context.ask({ action, call, facts, reason, wider: widerAllow(facts, policy) });
@@ -47,7 +50,7 @@ async function decide(action: Action, call: CallInfo, context: ApprovalContext):
 
   // The user may have taken minutes, in which a link can be swapped or a rule added.
   const now = await gatherFacts(action, context.places());
-  if ("location" in facts && locationsOf(now)[0]?.path !== facts.location.path)
+  if ("location" in facts && "location" in now && now.location.path !== facts.location.path)
     return refuse("The path led to another file by the time it was approved, so nothing was done.");
   const verdict = judge(now, context.policy());
   return verdict.decision === "deny" ? denied(verdict.reason) : answer;

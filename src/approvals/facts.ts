@@ -56,11 +56,6 @@ export async function gatherFacts(action: Action, places: Places): Promise<Facts
   }
 }
 
-export function locationsOf(facts: Facts): Location[] {
-  if (facts.kind === "command") return facts.parts.flatMap(({ locations }) => locations);
-  return facts.kind === "tool" ? facts.locations : [facts.location];
-}
-
 /** A string counts as a path if its key says so, or if there is such a file. */
 function pathsIn(value: unknown, key: string, cwd: string): string[] {
   if (Array.isArray(value)) return value.flatMap((item) => pathsIn(item, key, cwd));

@@ -1,4 +1,5 @@
 import { join, relative, sep } from "node:path";
+import { packageRoot } from "../base/assets.ts";
 import { CONFIG_DIR_NAME, isInside, realLocation } from "../base/paths.ts";
 import { isOverflowFile } from "../tools/overflow-file.ts";
 import { isSecretFile } from "./secrets.ts";
@@ -8,7 +9,7 @@ export interface Places {
   /** The chat's own folder first. */
   workspace: readonly string[];
   agentDir: string;
-  /** What Pier itself tells the model to read, such as skills and its own manual. */
+  /** What Pier tells the model to read, besides its own manual and the agent folder's skills. */
   references?: readonly string[];
 }
 
@@ -26,12 +27,13 @@ export interface Location {
 
 export type Locate = (path: string) => Location;
 
+const MANUAL = ["docs", "extensions", "dist/types"].map((folder) => join(packageRoot, folder));
 const CONFIGURATION = new Set([".git", ".vscode", ".agents", CONFIG_DIR_NAME]);
 
 export function locator(places: Places): Locate {
   const resolveAll = (paths: readonly string[]): string[] => paths.map((path) => realLocation(path));
   const workspace = resolveAll(places.workspace);
-  const references = resolveAll(places.references ?? []);
+  const references = resolveAll([...MANUAL, join(places.agentDir, "skills"), ...(places.references ?? [])]);
   // A project's `.vscode` may itself be a link to a folder with a harmless name.
   const guarded = resolveAll([
     places.agentDir,

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { APPROVAL_MODE } from "../../protocol/approvals.ts";
 import { type ChatStatus, STATUS } from "../../protocol/chat.ts";
 import { IconButton, PickerButton, runCommand } from "../controls/buttons.tsx";
 import { useHostState } from "../host.ts";
@@ -42,8 +43,10 @@ export function Toolbar({
 /** The line under the composer. */
 export function Footer(): ReactNode {
   const { context, cost } = useHostState(STATUS);
+  const mode = useHostState(APPROVAL_MODE);
   return (
     <div className="composer-footer toolbar">
+      {mode && <PickerButton icon={mode.icon} setting="Approvals" value={mode.label} command="pier.pickApprovalMode" />}
       <span className="spacer" />
       {cost > 0 && <span title="What this chat has cost">{cost < 0.005 ? "<$0.01" : `$${cost.toFixed(2)}`}</span>}
       {context && <ContextUse {...context} />}

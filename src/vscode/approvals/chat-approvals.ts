@@ -1,0 +1,203 @@
+import { basename, dirname } from "node:path";
+import * as vscode from "vscode";
+import type { Approver, WriteAction } from "../../approvals/action.ts";
+import { type Answer, type ApprovalRequest, createApprover } from "../../approvals/check.ts";
+import { argumentsBody, type Description, describeRequest, visibly } from "../../approvals/describe.ts";
+import type { GrantStore } from "../../approvals/grants.ts";
+import type { Places } from "../../approvals/locations.ts";
+import { judge, type Mode, type Policy } from "../../approvals/policy.ts";
+import type { Verdict } from "../../approvals/verdict.ts";
+import { makeVisible } from "../../approvals/visible-text.ts";
+import type { WiderAllow } from "../../approvals/wider-allow.ts";
+import { Emitter } from "../../base/emitter.ts";
+import { getAgentDir } from "../../base/paths.ts";
+import type { Choice } from "../../protocol/cards.ts";
+import type { UICaller } from "../../runtime/ui-host.ts";
+import type { CardOptions, OpenCard } from "../chat/cards.ts";
+import type { Chat } from "../chat/chat.ts";
+import { workspaceFolders } from "../chat/folders.ts";
+import { DENY, type DialogQueue } from "./dialog-queue.ts";
+import type { Proposals } from "./proposals.ts";
+import { settings } from "./settings.ts";
+
+/** What the chats of a window share. */
+export interface ApprovalServices {
+  dialogs: DialogQueue;
+  proposals: Proposals;
+  grants: GrantStore;
+  /** Whether a dialog has to say which chat it is from. */
+  hasSeveralChats: () => boolean;
+}
+
+/** A `confirm` or, with `options`, a `select` that an extension makes in a `tool_call` handler. */
+export interface GateQuestion extends Pick<CardOptions, "signal" | "timeout"> {
+  title: string;
+  message?: string;
+  options?: readonly string[];
+}
+
+interface Prompt extends Pick<CardOptions, "signal" | "timeout"> {
+  description: Description;
+  choices: Choice[];
+  toolCallId: string;
+  source?: string;
+  change?: WriteAction;
+  /** A dialog cannot be closed from code, so a request that may end by itself has none. */
+  cardOnly?: boolean;
+}
+
+const ALLOW: Choice = { id: "allow", label: "Allow", primary: true };
+const WIDER = "wider";
+const MAX_VERDICTS = 1000;
+
+/** One chat's mode and grants, and its way of asking. */
+export class ChatApprovals {
+  readonly #changes = new Emitter();
+  readonly onDidChangeMode = this.#changes.event;
+  readonly approver: Approver;
+  /** Allow rules that last until the chat closes or moves to another conversation. */
+  readonly rules = new Set<string>();
+
+  readonly #chat: Chat;
+  readonly #services: ApprovalServices;
+  readonly #waiting = new Map<OpenCard, ApprovalRequest>();
+  readonly #verdicts = new Map<string, Verdict>();
+
+  constructor(chat: Chat, services: ApprovalServices) {
+    this.#chat = chat;
+    this.#services = services;
+    this.approver = createApprover({
+      places: () => this.#places(),
+      policy: () => this.#policy(),
+      ask: (request) => this.#ask(request),
+      onVerdict: (verdict, { toolCallId }) => this.#remember(toolCallId, verdict),
+    });
+    let conversation: string | undefined;
+    chat.onDidChangeSession(({ history }) => {
+      if (conversation !== history.getSessionId()) this.rules.clear();
+      conversation = history.getSessionId();
+    });
+  }
+
+  get mode(): Mode {
+    return this.#chat.memory.get<Mode>("approvalMode") ?? settings.mode();
+  }
+
+  setMode(mode: Mode): void {
+    this.#chat.memory.set("approvalMode", mode);
+    this.#changes.fire();
+    this.#reconsider();
+  }
+
+  verdictOn(toolCallId: string): Verdict | undefined {
+    return this.#verdicts.get(toolCallId);
+  }
+
+  /** Gives the place of the chosen option, where Allow is 0. Deny, Escape and Stop give `undefined`. */
+  async askForGate(
+    { extension, gate }: Required<UICaller>,
+    { title, message = "", options, signal, timeout }: GateQuestion,
+  ): Promise<number | undefined> {
+    const choices = options?.map((label, index) => ({ id: String(index), label: makeVisible(label) })) ?? [ALLOW, DENY];
+    // Extensions put whole paragraphs in a title.
+    const [heading = "", ...rest] = title.split("\n");
+    const detail = [rest.join("\n").trim(), message].filter(Boolean).join("\n\n");
+    const answer = await this.#open({
+      description: visibly({ title: heading, detail, body: argumentsBody(gate.input) }),
+      choices,
+      toolCallId: gate.toolCallId,
+      source: extension.name,
+      signal: AbortSignal.any([signal, gate.signal].filter((given) => given !== undefined)),
+      timeout,
+      cardOnly: Boolean(signal ?? timeout),
+    }).answer;
+    return answer && answer.choice !== DENY.id ? choices.findIndex(({ id }) => id === answer.choice) : undefined;
+  }
+
+  #places(): Places {
+    const skills = this.#chat.session?.resources.skills ?? [];
+    return {
+      workspace: [...new Set([this.#chat.cwd, ...workspaceFolders()])],
+      agentDir: getAgentDir(),
+      references: skills.map(({ filePath }) => (basename(filePath) === "SKILL.md" ? dirname(filePath) : filePath)),
+    };
+  }
+
+  #policy(): Policy {
+    const failed = this.#chat.session?.loadFailures[0]?.error.extensionPath;
+    return {
+      mode: this.mode,
+      allow: [...settings.allow(), ...this.#services.grants.rulesFor(this.#chat.cwd), ...this.rules],
+      deny: settings.deny(),
+      trustedServers: settings.trustedServers(),
+      restricted: !vscode.workspace.isTrusted,
+      failedExtension: failed && basename(failed),
+    };
+  }
+
+  async #ask(request: ApprovalRequest): Promise<Answer> {
+    const { action, call, wider } = request;
+    const card = this.#open({
+      description: describeRequest(request),
+      choices: [ALLOW, ...(wider ? [{ id: WIDER, label: `Allow ${makeVisible(wider.label)}` }] : []), DENY],
+      toolCallId: call.toolCallId,
+      source: call.origin,
+      change: action.kind === "write" ? action : undefined,
+      signal: call.signal,
+    });
+    this.#waiting.set(card, request);
+    const choice = (await card.answer)?.choice;
+    this.#waiting.delete(card);
+    if (call.signal?.aborted) return { allowed: false, message: "The call was stopped before it was approved." };
+    if (choice === WIDER && wider) await this.#chat.attempt(() => this.#grant(wider));
+    if (choice === ALLOW.id || choice === WIDER) return { allowed: true };
+    return {
+      allowed: false,
+      message: "The user denied this call. Do not try it another way: ask what they want instead.",
+    };
+  }
+
+  async #grant({ scope, rules }: WiderAllow): Promise<void> {
+    if (scope === "project") await this.#services.grants.add(this.#chat.cwd, rules);
+    else for (const rule of rules) this.rules.add(rule);
+    this.#reconsider();
+  }
+
+  /** A new mode or grant also answers the requests that were already waiting. */
+  #reconsider(): void {
+    for (const [card, { facts }] of this.#waiting) {
+      const { decision } = judge(facts, this.#policy());
+      if (decision !== "ask") card.settle({ choice: decision === "allow" ? ALLOW.id : DENY.id });
+    }
+  }
+
+  #open({ description, choices, toolCallId, source, change, cardOnly, signal, timeout }: Prompt): OpenCard {
+    const chat = this.#chat;
+    const { dialogs, proposals, hasSeveralChats } = this.#services;
+    const review = (): void =>
+      void chat.attempt(async () => {
+        await chat.reveal({ preserveFocus: true });
+        card.reveal();
+        const column = chat.record.place === "tab" ? vscode.ViewColumn.Beside : undefined;
+        if (change) await proposals.show(card, change, column);
+      });
+    const links = change && [{ id: "review", label: "Review" }];
+    const card = chat.cards.open(
+      { kind: "approval", ...description, source, toolCallId, choices, links },
+      { signal, timeout, onLink: review },
+    );
+    if (!cardOnly && settings.usesDialogs()) {
+      const askers = [source, hasSeveralChats() ? `the chat “${chat.status.title}”` : undefined].filter(Boolean);
+      void chat.attempt(() =>
+        dialogs.add({ card, description, choices, review, source: askers.join(", in ") || undefined }),
+      );
+    }
+    return card;
+  }
+
+  #remember(toolCallId: string, verdict: Verdict): void {
+    this.#verdicts.set(toolCallId, verdict);
+    const [oldest = ""] = this.#verdicts.keys();
+    if (this.#verdicts.size > MAX_VERDICTS) this.#verdicts.delete(oldest);
+  }
+}

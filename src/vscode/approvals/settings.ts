@@ -1,0 +1,23 @@
+import * as v from "valibot";
+import * as vscode from "vscode";
+import { type Mode, MODES } from "../../approvals/policy.ts";
+
+export const SECTION = "pier.approvals";
+
+const RULES = v.array(v.string());
+
+/** A repository must not approve anything for itself, so a workspace's values are never read. */
+function read<T>(name: string, schema: v.GenericSchema<T>, expected: string): T {
+  const values = vscode.workspace.getConfiguration(SECTION).inspect(name);
+  const parsed = v.safeParse(schema, values?.globalValue ?? values?.defaultValue);
+  if (!parsed.success) throw new Error(`The setting ${SECTION}.${name} must be ${expected}.`);
+  return parsed.output;
+}
+
+export const settings = {
+  mode: (): Mode => read("mode", v.fallback(v.picklist(MODES), "ask"), "a mode"),
+  usesDialogs: (): boolean => read("style", v.unknown(), "a style") !== "inline",
+  allow: (): string[] => read("allow", RULES, "a list of rules"),
+  deny: (): string[] => read("deny", RULES, "a list of rules"),
+  trustedServers: (): string[] => read("trustMcpHints", RULES, "a list of server names"),
+};
