@@ -1,6 +1,6 @@
 /** The conversation as the page shows it. The page holds a window of items around what is on screen, never all. */
 import * as v from "valibot";
-import type { Request, Signal } from "./channel.ts";
+import type { Request, Signal, State } from "./channel.ts";
 import type { Action, Note } from "./chat.ts";
 import type { DraftImage } from "./draft.ts";
 
@@ -122,6 +122,9 @@ export const GET_TOOL_DETAIL: Request<{ id: string }, ToolDetail> = {
   name: "getToolDetail",
   params: v.object({ id: v.string() }),
 };
+
+/** Whether tool calls are open, unless the user has opened or closed one since. */
+export const TOOLS_EXPANDED: State<boolean> = { name: "toolsExpanded", initial: false };
 
 /** Searches the whole branch, and gives the items that match with how often each does. */
 export const FIND: Request<{ query: string }, { id: string; count: number }[]> = {

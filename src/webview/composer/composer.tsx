@@ -77,7 +77,6 @@ export function Composer(): ReactNode {
         <CompletionPopup {...completions} />
         {editing && <EditingNotice />}
         <Chips />
-<<<<<<< Updated upstream
         <EditorSlot>
           <textarea
             ref={field}
@@ -98,28 +97,7 @@ export function Composer(): ReactNode {
             }}
           />
         </EditorSlot>
-        <Toolbar canSend={draft.text.trim() !== "" || hasImages} send={() => send()} mention={mention} />
-=======
-        <textarea
-          ref={field}
-          rows={1}
-          aria-label="Message Pier"
-          aria-autocomplete="list"
-          aria-controls={list && POPUP_ID}
-          aria-activedescendant={list && list.selected >= 0 ? optionId(list.selected) : undefined}
-          placeholder={canStop ? "Enter steers, Alt+Enter queues" : "Ask Pier, or describe a task"}
-          onInput={onInput}
-          onKeyDown={onKeyDown}
-          onBlur={completions.close}
-          onClick={completions.close}
-          onPaste={({ clipboardData }) => {
-            // Office programs put a picture of the copied text beside it.
-            if (clipboardData.files.length > 0 && !clipboardData.getData("text/plain"))
-              addImages([...clipboardData.files]).catch(showError);
-          }}
-        />
         <Toolbar canSend={draft.text.trim() !== "" || hasImages} send={() => send()} mention={() => insertWord("@")} />
->>>>>>> Stashed changes
       </div>
       <Footer />
     </div>

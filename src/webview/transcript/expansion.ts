@@ -1,5 +1,5 @@
 import { useSyncExternalStore } from "react";
-import { TOOLS_EXPANDED } from "../../protocol/surfaces.ts";
+import { TOOLS_EXPANDED } from "../../protocol/transcript.ts";
 import { hostState, useHostState } from "../host.ts";
 import { Store } from "../store.ts";
 
