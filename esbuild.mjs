@@ -14,7 +14,8 @@ const shared = {
   // Whatever is imported lazily stays out of the start-up path.
   splitting: true,
   chunkNames: "chunks/[name]-[hash]",
-  minify: true,
+  minifyWhitespace: true,
+  minifySyntax: true,
   sourcemap: process.argv.includes("--sourcemap"),
   logLevel: "warning",
 };
@@ -22,12 +23,12 @@ const shared = {
 /** @type {import("esbuild").BuildOptions} */
 const host = {
   ...shared,
-  entryPoints: present({ extension: "src/extension.ts", cli: "src/cli/main.ts", testing: "src/testing/index.ts" }),
+  entryPoints: present({ extension: "src/extension.ts", cli: "src/cli/bin.ts", testing: "src/testing/index.ts" }),
   outdir: "dist",
   platform: "node",
   target: "node20.19",
-  // Extension authors read our names in stack traces.
-  keepNames: true,
+  // Extension authors read our names in stack traces. `keepNames` would cost a call for every closure that is made.
+  minifyIdentifiers: false,
   external: ["vscode"],
   alias: {
     // The originals patch `fs` and `process`, which Pier shares with every other VS Code extension.
@@ -48,6 +49,7 @@ const webview = {
   entryPoints: present({ chat: "src/webview/main.tsx", inspector: "src/webview/inspector/main.tsx" }),
   outdir: "dist/webview",
   platform: "browser",
+  minifyIdentifiers: true,
   target: "chrome138",
   loader: { ".ttf": "file", ".svg": "dataurl" },
 };
