@@ -1,8 +1,10 @@
 #!/usr/bin/env node
 import { join, resolve } from "node:path";
+import { inspect } from "node:util";
 import { packageRoot } from "../base/assets.ts";
 import { errorMessage } from "../base/errors.ts";
 import { readJsonFile } from "../base/json-file.ts";
+import { SharedProcessError } from "../compat/node/process.ts";
 import { Arguments, helpText, UsageError } from "./arguments.ts";
 import { run } from "./run.ts";
 
@@ -33,6 +35,12 @@ function fail(error: unknown): number {
 
 // A reader that has seen enough, such as `head`, is no reason to lose the rest of the run.
 process.stdout.on("error", () => undefined);
+// Thrown from a timer or a callback, the refusal of an extension's `process.exit()` would end the process after all.
+process.on("uncaughtException", (error) => {
+  const isRefusal = error instanceof SharedProcessError;
+  process.stderr.write(`${isRefusal ? error.message : inspect(error)}\n`);
+  if (!isRefusal) process.exit(1);
+});
 const status = await main(process.argv.slice(2)).catch(fail);
 // An extension may have left a timer or a watcher behind, which would keep the process alive.
 await Promise.all(

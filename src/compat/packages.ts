@@ -22,7 +22,7 @@ const typeBuilder: Part = async () => ({ Type: (await import("typebox")).Type })
 export const PACKAGES: readonly ModuleDefinition[] = [
   piPackage(
     "pi-coding-agent",
-    () => import("./pi/basics.ts"),
+    async ({ host }) => ({ ...(await import("./pi/basics.ts")), getAgentDir: () => host.agentDir }),
     () => import("./pi/tools.ts"),
     onlyFor(["generateDiffString", "generateUnifiedPatch"], () => import("../tools/diff.ts")),
     onlyFor(

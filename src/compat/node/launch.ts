@@ -44,9 +44,10 @@ export function redirect(scope: ExtensionScope, launch: Launch): Launch & { cwd:
 function childEnvironment(scope: ExtensionScope, { env = process.env, blocking }: Launch): NodeJS.ProcessEnv {
   const relay = relays.get(scope) ?? openRelay(scope);
   const path = Object.keys(env).find((name) => name.toUpperCase() === "PATH") ?? "PATH";
+  const chosenDir = env.PI_CODING_AGENT_DIR === process.env.PI_CODING_AGENT_DIR ? undefined : env.PI_CODING_AGENT_DIR;
   return {
-    PI_CODING_AGENT_DIR: scope.host.agentDir,
     ...env,
+    PI_CODING_AGENT_DIR: chosenDir ?? scope.host.agentDir,
     // In the desktop editor, `process.execPath` is the editor itself.
     ...(process.versions.electron && { ELECTRON_RUN_AS_NODE: "1" }),
     [path]: [relay.folder, env[path] ?? process.env.PATH].filter(Boolean).join(delimiter),

@@ -12,8 +12,7 @@ export function overlay<T extends object>(shared: T, own: Record<string, unknown
 
 /** Lets `import name from "node:…"` give the module itself, as it does for Node's own. */
 export function asModule<T extends object>(shared: T, own: Record<string, unknown>): T {
-  const members: Record<string, unknown> = { ...own, __esModule: true };
-  const module = overlay(shared, members);
-  members.default = module;
+  const module = overlay(shared, own);
+  Object.assign(own, { __esModule: true, default: module });
   return module;
 }

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type * as Api from "../../api/index.ts";
 import { packageRoot } from "../../base/assets.ts";
 
-export { CONFIG_DIR_NAME, getAgentDir } from "../../base/paths.ts";
+export { CONFIG_DIR_NAME } from "../../base/paths.ts";
 
 /** The version of pi whose API this is. Extensions compare it to learn what they can use. */
 export const VERSION = "1.10.0";

@@ -4,7 +4,6 @@ import type { Credential } from "@earendil-works/pi-ai";
 import type * as Api from "../../api/index.ts";
 import { errorMessage } from "../../base/errors.ts";
 import { readJsonFile } from "../../base/json-file.ts";
-import { getAgentDir } from "../../base/paths.ts";
 import { loadContextFiles } from "../../resources/instructions.ts";
 import { hasProjectResources } from "../../resources/place.ts";
 import { savedTrust, saveTrust } from "../../resources/trust-store.ts";
@@ -46,7 +45,7 @@ export function createStores(scope: ExtensionScope): object {
     readStoredCredential(provider: string, authPath?: string): Credential | undefined {
       const models = authPath === undefined ? scope.session()?.models : undefined;
       if (models) return models.storedCredential(provider);
-      return readJsonFile(authPath ? inChat(authPath) : resolve(getAgentDir(), "auth.json"))[provider] as
+      return readJsonFile(authPath ? inChat(authPath) : resolve(host.agentDir, "auth.json"))[provider] as
         Credential | undefined;
     },
   };

@@ -9,4 +9,6 @@ export interface HostModules {
   readonly exec: ExtensionAPI["exec"];
   /** Awaited before a file runs, with its transpiled code, so that only what it uses needs to be loaded. */
   prepare(source: string): Promise<void>;
+  /** A package or native addon has changed since Node loaded it, and cannot be loaded again. */
+  onStaleFile?(path: string): void;
 }

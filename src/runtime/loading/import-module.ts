@@ -1,5 +1,5 @@
 import { realpathSync } from "node:fs";
-import { createRequire } from "node:module";
+import Module, { createRequire, isBuiltin } from "node:module";
 import { extname, isAbsolute, join } from "node:path";
 import { createJiti, type Jiti, type ModuleCache, type TransformOptions, type TransformResult } from "jiti";
 import { packageRoot } from "../../base/assets.ts";
@@ -7,11 +7,14 @@ import { errorMessage, FileError } from "../../base/errors.ts";
 import { readTextFile } from "../../base/files.ts";
 import type { Extension } from "../extension.ts";
 import type { HostModules } from "./host-modules.ts";
+import { isStale } from "./stale-files.ts";
 
 const SCOPE_MODULE = "pier:scope";
 /** jiti keys its cache by source alone. Change the name whenever `transform` changes what it writes. */
 const CACHE_FOLDER = "transpiled-2";
 const SCRIPT = /^\.[cm]?[jt]sx?$/;
+const TYPESCRIPT = /\.[cm]?tsx?$/;
+const IN_NODE_MODULES = /[\\/]node_modules[\\/]/;
 
 type Import = (specifier: string, options?: object) => Promise<unknown>;
 type Body = (process: unknown, console: unknown, require: unknown, jitiImport: Import) => () => unknown;
@@ -42,18 +45,42 @@ export async function importExtensionModule(
 
   /** What a file's `import` and `require` give, where that differs from what jiti would do. */
   function intercept(jiti: Jiti, specifier: string, async: boolean): { value: unknown } | undefined {
-    const builtin = host.builtins[specifier.replace(/^node:/, "")];
+    const name = specifier.replace(/^node:/, "");
+    const builtin = name === "module" ? moduleModule(jiti) : host.builtins[name];
     if (builtin) return { value: builtin };
-    if (!/^(\.|#|file:)/.test(specifier) && !isAbsolute(specifier)) return undefined;
-    const filename = jiti.resolve(specifier);
-    if (extname(filename) === ".json") return { value: readJson(filename) };
-    return SCRIPT.test(extname(filename)) && !cache[filename] ? { value: evaluate(jiti, filename, async) } : undefined;
+    if (isBuiltin(specifier) || specifier in host.packages) return undefined;
+    const isPath = /^(\.|#|file:)/.test(specifier) || isAbsolute(specifier);
+    const filename = isPath ? jiti.resolve(specifier) : resolvePackage(jiti, specifier, async);
+    if (filename === undefined) return undefined;
+    // A package that is linked in from elsewhere is as much the author's as the rest.
+    const isOwn = isPath || !IN_NODE_MODULES.test(filename);
+    if (isOwn && extname(filename) === ".json") return { value: readJson(filename) };
+    if (isOwn && SCRIPT.test(extname(filename)))
+      return cache[filename] ? undefined : { value: evaluate(jiti, filename, async) };
+    if (!TYPESCRIPT.test(filename) && isStale(filename)) host.onStaleFile?.(filename);
+    return undefined;
+  }
+
+  function requireWith(jiti: Jiti, specifier: string): unknown {
+    return (intercept(jiti, specifier, false) ?? { value: jiti(specifier) as unknown }).value;
+  }
+
+  /** Node's own `createRequire` would keep the extension's files for good, and give them the real `process`. */
+  function moduleModule(jiti: Jiti): unknown {
+    const createScopedRequire = (from: string | URL): unknown => {
+      const native = createRequire(from);
+      const scoped = (specifier: string): unknown => {
+        if (isBuiltin(specifier) || specifier in host.packages) return requireWith(jiti, specifier);
+        return specifier.startsWith(".") ? requireWith(jiti, native.resolve(specifier)) : native(specifier);
+      };
+      return Object.assign(scoped, native);
+    };
+    return { ...Module, createRequire: createScopedRequire };
   }
 
   /** Every transpiled file hands its body to this function. */
   function enter(jiti: Jiti, async: boolean, body: Body): unknown {
-    const scopedRequire = (specifier: string): unknown =>
-      (intercept(jiti, specifier, false) ?? { value: jiti(specifier) as unknown }).value;
+    const scopedRequire = (specifier: string): unknown => requireWith(jiti, specifier);
     const scopedImport: Import = async (specifier, options) => {
       const intercepted = intercept(jiti, String(specifier), true);
       return intercepted ? await intercepted.value : await jiti.import(String(specifier), options);
@@ -82,6 +109,12 @@ function parseJsonFile(filename: string): unknown {
   } catch (error) {
     throw new FileError(filename, errorMessage(error));
   }
+}
+
+/** The file that a package's name leads to. If there is none, jiti gets to say so. */
+function resolvePackage(jiti: Jiti, specifier: string, async: boolean): string | undefined {
+  const url = jiti.esmResolve(specifier, { try: true, conditions: ["node", async ? "import" : "require"] });
+  return url?.startsWith("file:") ? jiti.resolve(url) : undefined;
 }
 
 /** Transpiles a file and wraps it, on its first and last lines so that line numbers stay true. */
