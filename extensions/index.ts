@@ -9,6 +9,8 @@ interface Entry {
   onByDefault: readonly Surface[];
   /** It imports `vscode`. */
   editorOnly?: boolean;
+  /** It starts programs in the workspace, where they could run the project's code, so Restricted Mode leaves it out. */
+  startsPrograms?: boolean;
   load: () => Promise<{ default: ExtensionFactory }>;
 }
 
@@ -22,15 +24,23 @@ const BUNDLED: readonly Entry[] = [
   { name: "issue-links", onByDefault: [], load: () => import("./issue-links.ts") },
 
   { name: "tool-search", onByDefault: ["editor", "command line"], load: () => import("./tool-search/index.ts") },
-  { name: "mcp", onByDefault: ["editor", "command line"], load: () => import("./mcp/index.ts") },
+  { name: "mcp", onByDefault: ["editor", "command line"], startsPrograms: true, load: () => import("./mcp/index.ts") },
 ];
 
 export function bundledExtensions(
   surface: Surface,
-): { name: string; enabledByDefault: boolean; importFactory: () => Promise<ExtensionFactory> }[] {
-  return BUNDLED.filter(({ editorOnly }) => surface === "editor" || !editorOnly).map(({ name, onByDefault, load }) => ({
-    name,
-    enabledByDefault: onByDefault.includes(surface),
-    importFactory: async () => (await load()).default,
-  }));
+): {
+  name: string;
+  enabledByDefault: boolean;
+  startsPrograms?: boolean;
+  importFactory: () => Promise<ExtensionFactory>;
+}[] {
+  return BUNDLED.filter(({ editorOnly }) => surface === "editor" || !editorOnly).map(
+    ({ name, onByDefault, startsPrograms, load }) => ({
+      name,
+      enabledByDefault: onByDefault.includes(surface),
+      startsPrograms,
+      importFactory: async () => (await load()).default,
+    }),
+  );
 }

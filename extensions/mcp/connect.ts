@@ -8,16 +8,19 @@ import {
   McpHttpError,
   McpInitializeRejectedError,
   type McpTransport,
+  PipeTransport,
   STATELESS_PROTOCOL_VERSION,
-  StdioTransport,
   StreamableHttpTransport,
 } from "@earendil-works/pi-mcp";
 import { errorCode, errorMessage } from "../../src/base/errors.ts";
 import { expandHome } from "../../src/base/paths.ts";
 import { resolveHeaders, resolveValue } from "../../src/models/auth/config-value.ts";
+import { startProcess } from "./server-process.ts";
 import type { ServerSpec } from "./server-spec.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 60;
+/** How long a program has to exit by itself once its input is closed. */
+const EXIT_GRACE_MS = 500;
 const HTTP_RETRY_DELAYS_MS = [250, 1000];
 
 export interface ConnectOptions {
@@ -104,11 +107,11 @@ async function createTransport({ config }: ServerSpec, options: ConnectOptions):
   const variables = Object.entries(config.env ?? {}).map(
     async ([name, value]) => [name, await resolveValue(value, `The variable ${name}`)] as const,
   );
-  return new StdioTransport({
-    command: expandHome(config.command),
-    args: config.args?.map(expandHome),
-    cwd,
-    env: Object.fromEntries(await Promise.all(variables)),
+  const env = Object.fromEntries(await Promise.all(variables));
+  const program = { command: expandHome(config.command), args: (config.args ?? []).map(expandHome), cwd, env };
+  return new PipeTransport({
+    open: (handlers) => startProcess(program, handlers),
     onStderr: (text) => options.onStderr(text),
+    closeTimeoutMs: EXIT_GRACE_MS,
   });
 }

@@ -8,7 +8,7 @@ import type { ServerSpec } from "./server-spec.ts";
 const MAX_TOOLS = 1000;
 const KEPT_STDERR = 2000;
 /** Reading each costs the host time, so a server that writes little else is cut off. */
-const MAX_UNREADABLE_MESSAGES = 1000;
+const MAX_FAULTS_A_SECOND = 1000;
 /** However often a server announces new tools, they are listed no more often than this. */
 const RELIST_PAUSE_MS = 250;
 
@@ -85,7 +85,8 @@ export class Server {
       if (signIn) this.#drop(link, "needs sign-in", signIn);
       else if (expired || isNetworkFailure(error)) this.#drop(link, "disconnected", explain(error, this.spec));
       if (expired && mayRepeat) return await this.request(signal, send, false);
-      throw new Error(this.#describe(signIn ?? explain(error, this.spec)), { cause: error });
+      // When the link is gone, why it went says more than the error that this caused.
+      throw new Error(this.#describe(this.reason || explain(error, this.spec)), { cause: error });
     }
   }
 
@@ -126,10 +127,13 @@ export class Server {
 
   #watch(link: Link, client: McpClient): void {
     link.client = client;
-    let unreadable = 0;
-    client.onError((error) => {
-      if (++unreadable !== MAX_UNREADABLE_MESSAGES) return;
-      this.#drop(link, "failed", `It sent ${unreadable} messages that could not be used. The last: ${error.message}`);
+    const faults = { since: 0, count: 0 };
+    client.onError(({ message }) => {
+      if (performance.now() - faults.since > 1000) Object.assign(faults, { since: performance.now(), count: 0 });
+      if (++faults.count === MAX_FAULTS_A_SECOND)
+        this.#drop(link, "failed", `It floods with output that is not MCP: ${message}`);
+      // An answer that is too long is thrown away unread, so its call would wait for the timeout.
+      if (/exceeds \d+ bytes/.test(message)) this.#drop(link, "disconnected", message);
     });
     client.onNotification("notifications/message", (message) => this.#host.onLog(message));
 

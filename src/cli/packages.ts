@@ -102,8 +102,8 @@ async function update(manager: PackageManager, source: string | undefined, task:
   const errors = problems.filter(({ severity }) => severity === "error");
   for (const problem of errors) note(formatProblem(problem));
   if (results.length === 0) print("There is nothing to update.");
-  for (const { summary, failed } of results) (failed ? note : print)(summary);
-  return errors.length > 0 || results.some(({ failed }) => failed) ? 1 : 0;
+  for (const { summary, outcome } of results) (outcome === "failed" ? note : print)(summary);
+  return errors.length > 0 || results.some(({ outcome }) => outcome === "failed") ? 1 : 0;
 }
 
 /** Ctrl+C ends npm or git and lets the work clean up after itself. */

@@ -55,6 +55,8 @@ export interface TrustHost {
 export interface BundledExtension {
   readonly name: string;
   readonly enabledByDefault: boolean;
+  /** It is left out in Restricted Mode. */
+  readonly startsPrograms?: boolean;
   readonly importFactory: () => Promise<ExtensionFactory>;
 }
 

@@ -104,6 +104,7 @@ export function loaderOptions(host: SessionHost, cwd: string): LoaderOptions {
 
 function bundledSources(host: SessionHost, discovery: Discovery): ExtensionSource[] {
   return host.bundledExtensions
+    .filter(({ startsPrograms }) => !startsPrograms || !host.trust.isRestricted())
     .filter(({ name, enabledByDefault }) => discovery.isBundledEnabled(name, enabledByDefault))
     .map(({ name, importFactory }) => ({
       sourceInfo: { path: BUNDLED_PREFIX + name, source: "builtin", scope: "temporary", origin: "top-level" },

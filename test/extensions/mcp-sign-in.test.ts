@@ -4,7 +4,8 @@ import { text } from "node:stream/consumers";
 import { expect, test, vi } from "vitest";
 import { piCommand, runPier, start } from "../support/command-line.ts";
 import { useProject } from "../support/project.ts";
-import { useHttpServer, useMcpChat } from "./mcp-chat.ts";
+import { useHttpServer } from "../support/mcp-servers.ts";
+import { useMcpChat } from "./mcp-chat.ts";
 
 /** The reference server behind OAuth. The user agrees at once, and `expire` withdraws the access token. */
 async function useProtectedServer() {

@@ -5,7 +5,8 @@ import type { ExtensionAPI } from "../../src/api/index.ts";
 import { signalProcess } from "../../src/tools/shell/process-tree.ts";
 import { runPier } from "../support/command-line.ts";
 import { useProject } from "../support/project.ts";
-import { everything, filesystem, unruly, useHttpServer, useMcpChat } from "./mcp-chat.ts";
+import { everything, filesystem, unruly, useHttpServer } from "../support/mcp-servers.ts";
+import { useMcpChat } from "./mcp-chat.ts";
 
 const direct = { exposure: "direct" } as const;
 
@@ -128,7 +129,7 @@ describe("configuration", () => {
     const text = `\uFEFF{ // mine\r\n"mcpServers": { "a": ${JSON.stringify({ ...unruly(), ...direct })}, } }`;
     const { chat, agentDir, declared, mcp } = await useMcpChat(text);
     expect(await declared()).toContain("mcp__a__pid");
-    chat.ui.answer("a: connected, 10 tools (direct)", "Disable");
+    chat.ui.answer("a: connected, 11 tools (direct)", "Disable");
     await mcp("");
     expect(await declared()).toEqual([]);
     expect(readFileSync(join(agentDir, "mcp.json"), "utf8")).toMatch(/\/\/ mine.*"enabled": false/s);
@@ -191,7 +192,12 @@ describe("a server that misbehaves", () => {
   test("floods with noise: it is cut off", async () => {
     const { chat, said } = await start();
     expect((await chat.call("mcp__a__babble", {})).outcome).toBe("failed");
-    expect(said()).toEqual([expect.stringContaining("messages that could not be used")]);
+    expect(said()).toEqual([expect.stringContaining("floods with output that is not MCP")]);
+  });
+
+  test("answers past the size limit: the call fails at once", async () => {
+    const { chat } = await start({ timeout: 600 });
+    expect((await chat.call("mcp__a__huge", {})).output).toContain("exceeds 16777216 bytes");
   });
 
   test("answers at length, with an error, or with tools whose names collide", async () => {

@@ -26,7 +26,7 @@ export interface ListedPackage extends DeclaredPackage {
 export interface UpdateResult {
   /** What happened, as a sentence. */
   summary: string;
-  failed: boolean;
+  outcome: "updated" | "current" | "failed";
 }
 
 /** Installs, updates and removes packages. The settings change only once the files are in place. */
@@ -98,11 +98,11 @@ export class PackageManager {
       try {
         const changed = await this.#store(store, task).fetch(source);
         const version = installedVersion(root);
-        const outcome = changed ? `was updated${version ? ` to ${version}` : ""}` : "is up to date";
-        results.push({ summary: `${entry.source} ${outcome}.`, failed: false });
+        const state = changed ? `was updated${version ? ` to ${version}` : ""}` : "is up to date";
+        results.push({ summary: `${entry.source} ${state}.`, outcome: changed ? "updated" : "current" });
       } catch (error) {
         task.signal?.throwIfAborted();
-        results.push({ summary: `${entry.source} was not updated: ${errorMessage(error)}`, failed: true });
+        results.push({ summary: `${entry.source} was not updated: ${errorMessage(error)}`, outcome: "failed" });
       }
     }
     return results;

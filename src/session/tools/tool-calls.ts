@@ -131,7 +131,7 @@ export class ToolCalls implements Required<Core.ToolCallHooks> {
       });
 
     const readOnly = definition.annotations?.readOnlyHint === true;
-    await authorize({ kind: "tool", name: definition.name, args, readOnly, mcpServer: mcpServerOf(definition) });
+    await authorize({ kind: "tool", name: definition.name, args, readOnly, mcpServer: mcpServerOf(definition, args) });
     const result = await runner.calls.call({ extension, activity: `tool ${definition.name}` }, TOOL_PATIENCE, () =>
       definition.execute(toolCallId, args, signal, onUpdate, context),
     );
@@ -160,7 +160,9 @@ export class ToolCalls implements Required<Core.ToolCallHooks> {
   }
 }
 
-function mcpServerOf({ name, namespace }: Api.ToolDefinition): string | undefined {
+function mcpServerOf({ name, namespace }: Api.ToolDefinition, args: unknown): string | undefined {
+  // One tool reads the resources of every server, and a resource may be any file that its server can reach.
+  if (name === "read_mcp_resource" && isJsonObject(args)) return String(args.server);
   return /^mcp__(.+?)(?:__|$)/.exec(namespace?.name ?? name)?.[1];
 }
 

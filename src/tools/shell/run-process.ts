@@ -105,7 +105,7 @@ function killRunning(): void {
 }
 
 /** A detached process would outlive the host. Returns the way to call that off. */
-function endWithHost(pid: number): () => void {
+export function endWithHost(pid: number): () => void {
   if (running.size === 0) process.on("exit", killRunning);
   running.add(pid);
   return () => {

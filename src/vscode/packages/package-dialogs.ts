@@ -1,0 +1,125 @@
+import * as vscode from "vscode";
+import { formatProblem } from "../../base/errors.ts";
+import { type ListedPackage, PackageManager, RIGHTS_WARNING } from "../../resources/packages/manager.ts";
+import type { Task } from "../../resources/packages/task.ts";
+import type { Place, Scope } from "../../resources/place.ts";
+import { setResourceEnabled } from "../../resources/switches.ts";
+import type { Chat } from "../chat/chat.ts";
+import type { Pier } from "../pier.ts";
+import { messageText } from "../plain-text.ts";
+import { answered, askSource, pickPackage, pickResources, pickScope } from "./pickers.ts";
+
+/** The package commands, for one chat's folder. They report in that chat, and reload every chat that a change reaches. */
+export class PackageDialogs {
+  readonly #pier: Pier;
+  readonly #chat: Chat;
+  readonly #place: Place;
+  readonly #manager: PackageManager;
+
+  constructor(pier: Pier, chat: Chat, place: Place) {
+    this.#pier = pier;
+    this.#chat = chat;
+    this.#place = place;
+    this.#manager = new PackageManager(place);
+  }
+
+  async install(given?: string): Promise<void> {
+    const source = given?.trim() || (await askSource(this.#place.cwd)).trim();
+    const scope = await pickScope(this.#place);
+    await answered(
+      vscode.window.showWarningMessage(`Install ${source}?`, { modal: true, detail: RIGHTS_WARNING }, "Install"),
+    );
+    const summary = await this.#withProgress(`Installing ${source}`, (task) =>
+      this.#manager.install(source, scope, task),
+    );
+    await this.#reload([scope]);
+    this.#chat.notify("info", summary);
+  }
+
+  async manage(): Promise<void> {
+    const one = await pickPackage("Packages", this.#packages());
+    const actions = [
+      { label: "Choose What Loads…", run: () => this.#filter(one) },
+      ...(one.source.type === "local" ? [] : [{ label: "Update", run: () => this.#update([one]) }]),
+      { label: "Remove", run: () => this.#remove(one) },
+    ];
+    await (await answered(vscode.window.showQuickPick(actions, { title: one.entry.source }))).run();
+  }
+
+  updateAll(): Promise<void> {
+    return this.#update(this.#packages());
+  }
+
+  async pickAndRemove(): Promise<void> {
+    await this.#remove(await pickPackage("Remove a Package", this.#packages()));
+  }
+
+  /** Ends the command if there are none. */
+  #packages(): ListedPackage[] {
+    const { packages, problems } = this.#manager.list();
+    for (const problem of problems)
+      if (problem.severity === "error") this.#chat.notify("error", formatProblem(problem));
+    if (packages.length > 0) return packages;
+    this.#chat.notify("info", "No packages are installed.", {
+      actions: [{ label: "Install One", command: "pier.installPackage" }],
+    });
+    throw new vscode.CancellationError();
+  }
+
+  async #update(packages: ListedPackage[]): Promise<void> {
+    const results = await this.#withProgress("Updating packages", (task) => this.#manager.update(packages, task));
+    if (results.some(({ outcome }) => outcome === "updated")) await this.#reload(packages.map(({ scope }) => scope));
+    if (results.length === 0)
+      this.#chat.notify("info", "There is nothing to update: local packages load from where they are.");
+    for (const { summary, outcome } of results) this.#chat.notify(outcome === "failed" ? "error" : "info", summary);
+  }
+
+  async #remove(one: ListedPackage): Promise<void> {
+    const { source } = one.entry;
+    const detail = one.source.type === "local" ? "Its files stay where they are." : `${one.root} is deleted.`;
+    await answered(vscode.window.showWarningMessage(`Remove ${source}?`, { modal: true, detail }, "Remove"));
+    await this.#withProgress(`Removing ${source}`, (task) => this.#manager.remove(one, task));
+    await this.#reload([one.scope]);
+    this.#chat.notify("info", `Removed ${source}.`);
+  }
+
+  async #filter(one: ListedPackage): Promise<void> {
+    const changed = await pickResources(one);
+    if (changed.length === 0) return;
+    for (const { kind, found } of changed) await setResourceEnabled(this.#place, kind, found.info, !found.enabled);
+    await this.#reload([one.scope]);
+    this.#chat.notify("info", `Saved what loads from ${one.entry.source}.`);
+  }
+
+  async #withProgress<T>(title: string, work: (task: Task) => Promise<T>): Promise<T> {
+    const options = { location: vscode.ProgressLocation.Notification, title: messageText(title), cancellable: true };
+    return await vscode.window.withProgress(options, async (progress, token) => {
+      const controller = new AbortController();
+      const listener = token.onCancellationRequested(() => controller.abort());
+      try {
+        return await work({
+          signal: controller.signal,
+          onProgress: (message) => progress.report({ message: messageText(message) }),
+          onOutput: (text) => this.#pier.log.info(text.trimEnd()),
+        });
+      } catch (error) {
+        if (!controller.signal.aborted) throw error;
+        this.#chat.notify("info", `${title} was cancelled. The settings are as they were.`);
+        throw new vscode.CancellationError();
+      } finally {
+        listener.dispose();
+      }
+    });
+  }
+
+  /** A chat that is working reloads when it is done, and nothing waits for that. */
+  async #reload(scopes: Scope[]): Promise<void> {
+    const reached = this.#pier.chats.all.filter(({ cwd }) => scopes.includes("user") || cwd === this.#chat.cwd);
+    const reloads = reached.map((chat) => {
+      const isIdle = chat.status.phase === "idle";
+      const reloaded = chat.attempt(() => chat.owner.reload());
+      return isIdle ? reloaded : Promise.resolve();
+    });
+    await Promise.all(reloads);
+  }
+}
