@@ -13,6 +13,7 @@ import { editorFiles } from "./vscode/documents/editor-files.ts";
 import { registerEditorActions } from "./vscode/editor-actions/register.ts";
 import { registerHistory } from "./vscode/history/history-commands.ts";
 import { editorModelOptions, registerModels } from "./vscode/models/register.ts";
+import { registerPackages } from "./vscode/packages/register.ts";
 import type { Pier } from "./vscode/pier.ts";
 import { registerBranchCommands } from "./vscode/sessions/branch-commands.ts";
 import { registerSessionCommands } from "./vscode/sessions/session-commands.ts";
@@ -49,6 +50,7 @@ export function activate(context: vscode.ExtensionContext): void {
   registerComposer(pier);
   registerEditorActions(pier);
   registerModels(pier);
+  registerPackages(pier);
   registerReports(pier);
 }
 

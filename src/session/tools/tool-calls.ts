@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type * as Core from "@earendil-works/pi-agent-core";
 import type * as Api from "../../api/index.ts";
+import { isJsonObject } from "../../base/json-file.ts";
 import type { Action, CallInfo } from "../../approvals/action.ts";
 import { deepCopy } from "../../base/deep-copy.ts";
 import { Emitter } from "../../base/emitter.ts";
