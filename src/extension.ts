@@ -12,7 +12,7 @@ import { registerComposer } from "./vscode/composer/composer.ts";
 import { editorFiles } from "./vscode/documents/editor-files.ts";
 import { registerEditorActions } from "./vscode/editor-actions/register.ts";
 import { registerHistory } from "./vscode/history/history-commands.ts";
-import { editorModelOptions, registerModels } from "./vscode/models/register.ts";
+import { prepareModels, registerModels } from "./vscode/models/register.ts";
 import { registerPackages } from "./vscode/packages/register.ts";
 import type { Pier } from "./vscode/pier.ts";
 import { registerBranchCommands } from "./vscode/sessions/branch-commands.ts";
@@ -30,7 +30,7 @@ export function activate(context: vscode.ExtensionContext): void {
     surroundings: (chat) =>
       editorSurroundings(pier, chat, {
         trust,
-        models: editorModelOptions(),
+        prepareModels,
         approver: approvalsOf(chat).approver,
         files: editorFiles,
         createUI: () => headlessUI("print"),

@@ -6,12 +6,13 @@ type Chat = Ai.Model<Ai.Api>;
 
 /** The part of pi-ai's `Models` that reads lists and sends requests, with each model's configured headers added. */
 export abstract class ModelRequests {
-  protected readonly models: Ai.MutableModels;
-  readonly #env: (() => Ai.ProviderEnv) | undefined;
+  /** Variables for each request, which go before those of the process. */
+  requestEnv: (() => Ai.ProviderEnv) | undefined;
 
-  constructor(models: Ai.MutableModels, env?: () => Ai.ProviderEnv) {
+  protected readonly models: Ai.MutableModels;
+
+  constructor(models: Ai.MutableModels) {
     this.models = models;
-    this.#env = env;
   }
 
   protected abstract configuredHeaders(model: Ai.AnyModel): Record<string, string>;
@@ -84,7 +85,12 @@ export abstract class ModelRequests {
       const headers = overlayHeaders(assembled, configured, options?.headers);
       return (await options?.transformHeaders?.(headers)) ?? headers;
     };
-    return Object.assign({}, options, { transformHeaders }, this.#env && { env: { ...this.#env(), ...options?.env } });
+    return Object.assign(
+      {},
+      options,
+      { transformHeaders },
+      this.requestEnv && { env: { ...this.requestEnv(), ...options?.env } },
+    );
   }
 }
 

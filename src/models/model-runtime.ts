@@ -26,10 +26,6 @@ export interface ModelRuntimeOptions {
   modelsPath?: string | null;
   /** Leaves the built-in providers out until `loadCatalog()`. Importing them is the slowest step of a start. */
   deferCatalog?: boolean;
-  /** Providers that the surroundings bring. */
-  providers?: readonly Ai.Provider[];
-  /** Variables for each request, which go before those of the process. */
-  env?: () => Ai.ProviderEnv;
 }
 
 /** The providers of one session, their models and their credentials. It uses the network only when asked to. */
@@ -50,15 +46,14 @@ export class ModelRuntime extends ModelRequests implements Ai.Models {
   static async create(options: ModelRuntimeOptions = {}): Promise<ModelRuntime> {
     const runtime = new ModelRuntime(options);
     await runtime.#credentials.reload();
-    for (const provider of options.providers ?? []) runtime.registerNativeProvider(provider);
     if (!options.deferCatalog) await runtime.loadCatalog();
     return runtime;
   }
 
-  private constructor({ agentDir = getAgentDir(), secrets, authPath, modelsPath, env }: ModelRuntimeOptions) {
+  private constructor({ agentDir = getAgentDir(), secrets, authPath, modelsPath }: ModelRuntimeOptions) {
     const credentials = new Credentials(authPath ?? join(agentDir, "auth.json"), secrets);
     const modelsStore = listCache(join(agentDir, "cache", "pier", "models"));
-    super(createModels({ credentials, modelsStore, identity: { attribution: null } }), env);
+    super(createModels({ credentials, modelsStore, identity: { attribution: null } }));
     this.#credentials = credentials;
     const path = modelsPath === null ? undefined : (modelsPath ?? join(agentDir, "models.json"));
     this.#providers = new ProviderSet(this.models, path);

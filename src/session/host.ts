@@ -4,7 +4,6 @@ import type { ExtensionFactory, ToolDefinition } from "../api/index.ts";
 import type { Approver } from "../approvals/action.ts";
 import type { Problem } from "../base/errors.ts";
 import type { ModelRuntime } from "../models/model-runtime.ts";
-import type { ModelRuntimeOptions } from "../models/model-runtime.ts";
 import type { SecretStore } from "../models/secrets.ts";
 import type { ResourceOptions } from "../resources/discovery.ts";
 import type { Tracer } from "../runtime/events/dispatch.ts";
@@ -22,7 +21,6 @@ export interface SessionHost {
   readonly trust: TrustHost;
   readonly bundledExtensions: readonly BundledExtension[];
   readonly secrets?: SecretStore;
-  readonly models?: Pick<ModelRuntimeOptions, "providers" | "env">;
   readonly ripgrepPath?: string;
   readonly tracer?: Tracer;
 

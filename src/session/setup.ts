@@ -47,12 +47,7 @@ export async function loadSetup(
   const ui = host.createUI();
   const found = await discoverAndLoadExtensions(host, options, { cwd, ui, decided });
   const { place, settings, discovery } = found;
-  const models = await ModelRuntime.create({
-    ...host.models,
-    agentDir: host.agentDir,
-    secrets: host.secrets,
-    deferCatalog: true,
-  });
+  const models = await ModelRuntime.create({ agentDir: host.agentDir, secrets: host.secrets, deferCatalog: true });
   // Extensions look models up without waiting, so for them the catalogue must be there.
   if (found.loaded.extensions.some(({ isBundled }) => !isBundled)) await models.loadCatalog();
   await host.prepareModels?.(models);

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { ProviderEnv } from "@earendil-works/pi-ai";
 import { getAgentDir } from "../../base/paths.ts";
-import type { SessionHost } from "../../session/host.ts";
+import type { ModelRuntime } from "../../models/model-runtime.ts";
 import type { Pier } from "../pier.ts";
 import { editorModelsProvider } from "./editor-models/provider.ts";
 import { refreshChats } from "./refresh.ts";
@@ -65,8 +65,10 @@ export function registerModels(pier: Pier): void {
 }
 
 /** What the editor adds to a session's models. */
-export function editorModelOptions(): SessionHost["models"] {
-  return { providers: [editorModelsProvider()], env: proxyVariables };
+export async function prepareModels(models: ModelRuntime): Promise<void> {
+  models.requestEnv = proxyVariables;
+  models.registerNativeProvider(editorModelsProvider());
+  await models.settled();
 }
 
 /** VS Code sends `fetch` through `http.proxy` by itself. Bedrock's client uses HTTP/2, and has to be told. */
