@@ -11,7 +11,7 @@ import { withSessionVariables } from "./shell/session-variables.ts";
 import { defaultShell, getShellConfig, isBash, isPowerShell, shellEnvironment } from "./shell/shell-config.ts";
 import { DEFAULT_MAX_BYTES, DEFAULT_MAX_LINES, formatSize } from "./truncate.ts";
 
-type Details = BashToolDetails | undefined;
+type Details = (BashToolDetails & { colouredOutput?: string }) | undefined;
 
 const UPDATE_INTERVAL_MS = 100;
 
@@ -106,8 +106,8 @@ async function runCommand(
   };
 }
 
-function detailsOf({ shown, overflow }: CommandOutput): Details {
-  return shown.truncated ? { truncation: shown, ...overflow } : undefined;
+function detailsOf({ shown, overflow, colours }: CommandOutput): Details {
+  return shown.truncated ? { truncation: shown, ...overflow } : colours;
 }
 
 function report({ shown, overflow }: CommandOutput, ending: string): string {

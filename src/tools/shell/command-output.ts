@@ -9,12 +9,18 @@ const KEPT_BYTES = 1024 ** 2;
 /** A colour code that the next piece of output will complete. */
 const UNFINISHED_ESCAPE = /\p{Cc}(?<![\t\n\r])(?:\[[\d;?]{0,32})?$/u;
 
+/** Kept apart by `split`. */
+const COLOUR_CODE = /(\p{Cc}(?<![\t\n\r])\[[\d;:]*m)/u;
+
+const plainText = (raw: string): string => stripVTControlCharacters(raw).replace(/[^\P{Cc}\t\n]|[\uFFF9-\uFFFB]/gu, "");
+
 /** A command's output as plain text: its end in memory and, once it is over the limits, all of it in a file. */
 export class CommandOutput {
   readonly #decoder = new StringDecoder();
   readonly #onText: (text: string) => void;
   #unfinished = "";
   #tail = "";
+  #coloured = "";
   #bytes = 0;
   #lineBreaks = 0;
   #lines = 0;
@@ -48,12 +54,22 @@ export class CommandOutput {
     return { ...truncateTail(this.#tail), totalLines: this.#lines, totalBytes: this.#bytes };
   }
 
+  /** For the chat to show: the output with its colours, if it has any and is short enough to be shown whole. */
+  get colours(): { colouredOutput: string } | undefined {
+    return !this.#file && this.#coloured !== this.#tail ? { colouredOutput: this.#coloured } : undefined;
+  }
+
   get kept(): { output: string; truncated: boolean } {
     return { output: lastBytes(this.#tail, KEPT_BYTES), truncated: this.#bytes > KEPT_BYTES };
   }
 
   #add(raw: string): void {
-    const text = stripVTControlCharacters(raw).replace(/[^\P{Cc}\t\n]|[\uFFF9-\uFFFB]/gu, "");
+    const text = plainText(raw);
+    if (!this.#file && this.#coloured.length < KEPT_BYTES)
+      this.#coloured += raw
+        .split(COLOUR_CODE)
+        .map((part, index) => (index % 2 ? part : plainText(part)))
+        .join("");
     if (text === "") return;
     this.#tail += text;
     this.#bytes += Buffer.byteLength(text);

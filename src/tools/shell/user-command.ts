@@ -33,5 +33,6 @@ export async function runUserCommand(command: string, cwd: string, options: User
     cancelled,
     truncated,
     ...output.overflow,
+    ...output.colours,
   };
 }

@@ -9,7 +9,7 @@ export type Suggestion = AutocompleteItem & { icon?: string };
 
 export interface SuggestionSources {
   /** Each value is a name without its slash. */
-  commands(): Promise<Suggestion[]>;
+  commands(): Suggestion[];
   commandArguments(name: string, typed: string): Promise<Suggestion[]>;
   mentions(query: string): Promise<Suggestion[]>;
 }
@@ -82,7 +82,7 @@ function baseProvider(sources: SuggestionSources): AutocompleteProvider {
       let found: { prefix: string; items: Suggestion[] } | undefined;
       if (mention) found = { prefix: mention.prefix, items: await sources.mentions(mention.query) };
       else if (name === undefined) return null;
-      else if (argument === undefined) found = { prefix: typed, items: matching(await sources.commands(), name) };
+      else if (argument === undefined) found = { prefix: typed, items: matching(sources.commands(), name) };
       else found = { prefix: argument, items: await sources.commandArguments(name, argument) };
       return found.items.length > 0 ? found : null;
     },

@@ -96,7 +96,7 @@ class Composer {
     return source === "pier" || source === "extension" || /^!!?\s*[^\s!]/.test(text);
   }
 
-  async #commands(): Promise<Suggestion[]> {
+  #commands(): Suggestion[] {
     return this.#pier.commands.slashCommands(this.#chat).map(({ name, hint, description, source }) => ({
       value: name,
       label: `/${name}`,

@@ -2,6 +2,8 @@ import { posix } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import type { Chat } from "../chat/chat.ts";
+import { workspaceFolders } from "../chat/folders.ts";
+import { editorRipgrep } from "../chat/surroundings.ts";
 import type { Suggestion } from "./completions.ts";
 import { linesOf, pathFrom } from "./documents.ts";
 import { FileIndex } from "./file-index.ts";
@@ -20,21 +22,17 @@ export async function suggestMentions(chat: Chat, query: string): Promise<Sugges
   const sources = [...SOURCES]
     .filter(([name]) => name.startsWith(query.toLowerCase()))
     .map(([name, { label, icon }]) => ({ value: `@${name}`, label: name, description: label, icon }));
-  const [found, symbols] = await Promise.all([
-    (await indexFor(chat)).search(query, MAX_FILES),
-    findSymbols(chat.cwd, query),
-  ]);
+  const [found, symbols] = await Promise.all([indexFor(chat).search(query, MAX_FILES), findSymbols(chat.cwd, query)]);
   const files = [...new Set([...(query ? [] : openFiles(chat.cwd)), ...found])].map(fileSuggestion);
   // A symbol goes before the files that match only loosely.
   const isClose = ({ value }: Suggestion): boolean => value.toLowerCase().includes(query.toLowerCase());
   return [...sources, ...files.filter(isClose), ...symbols, ...files.filter((file) => !isClose(file))];
 }
 
-async function indexFor(chat: Chat): Promise<FileIndex> {
-  const { host } = await chat.ready();
-  const folders = [...new Set([chat.cwd, ...(vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath)])];
+function indexFor(chat: Chat): FileIndex {
+  const folders = [...new Set([chat.cwd, ...workspaceFolders()])];
   const key = folders.join("\0");
-  if (latest?.key !== key) latest = { key, index: new FileIndex(folders, host.ripgrepPath) };
+  if (latest?.key !== key) latest = { key, index: new FileIndex(folders, editorRipgrep()) };
   return latest.index;
 }
 

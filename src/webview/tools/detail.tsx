@@ -7,7 +7,7 @@ import { InlineImage } from "../controls/image.tsx";
 import { request } from "../host.ts";
 import { Code } from "../markdown/code.tsx";
 import { SelectionKeeper } from "../markdown/selection-keeper.tsx";
-import { Output } from "./output.tsx";
+import { StyledSpans } from "../surfaces/styled-text.tsx";
 
 /** Fetched only while it is open, so a closed call costs one line whatever it printed. */
 export default function Detail({ id, revision }: { id: string; revision: number }): ReactNode {
@@ -44,7 +44,9 @@ function Section({ section }: { section: ToolSection }): ReactNode {
     case "output":
       return (
         <div className="section scrolls from-end" role="group" aria-label="Output" tabIndex={0}>
-          <Output text={section.text} />
+          <pre>
+            <StyledSpans line={section.text.trimEnd()} />
+          </pre>
         </div>
       );
     case "hits":

@@ -28,7 +28,12 @@ function ItemContent({ item }: { item: Item }): ReactNode {
     case "reply":
       return (
         <>
-          <TransformedProse text={item.text} messageType="assistant" isStreaming={item.streaming} />
+          <TransformedProse
+            text={item.text}
+            messageType="assistant"
+            isStreaming={item.streaming}
+            messageId={item.entryId}
+          />
           {!item.streaming && (
             <div className="toolbar floating">
               <CopyButton label="Copy reply" text={item.text} />
@@ -88,11 +93,11 @@ function ItemContent({ item }: { item: Item }): ReactNode {
   }
 }
 
-function Thinking({ item: { id, text, streaming } }: { item: ProseItem & { id: string } }): ReactNode {
+function Thinking({ item: { id, text, streaming, entryId } }: { item: ProseItem & { id: string } }): ReactNode {
   const { thinkingLabel = streaming ? "Thinking…" : "Thought" } = useHostState(WORKING);
   return (
     <Fold id={id} icon="lightbulb" title={thinkingLabel}>
-      <TransformedProse text={text} messageType="assistant-thinking" isStreaming={streaming} />
+      <TransformedProse text={text} messageType="assistant-thinking" isStreaming={streaming} messageId={entryId} />
     </Fold>
   );
 }
