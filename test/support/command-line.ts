@@ -21,14 +21,20 @@ export interface RunOptions {
   env?: Record<string, string>;
   /** Piped to standard input. */
   input?: string;
+  /** Milliseconds after which it is killed. */
+  timeout?: number;
 }
 
 /** Starts a command in the project's workspace, for a test that acts while it runs. */
-export function start(project: Project, [program, ...args]: Command, { env, input }: RunOptions = {}) {
+export function start(
+  project: Project,
+  [program, ...args]: Command,
+  { env, input, timeout = 55_000 }: RunOptions = {},
+) {
   const child = spawn(program, args, {
     cwd: project.cwd,
     env: { ...project.env, ...env },
-    timeout: 55_000,
+    timeout,
     killSignal: "SIGKILL",
   });
   // A command may end without reading its input.
