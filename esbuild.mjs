@@ -46,7 +46,11 @@ const host = {
 /** @type {import("esbuild").BuildOptions} */
 const webview = {
   ...shared,
-  entryPoints: present({ chat: "src/webview/main.tsx", inspector: "src/webview/inspector/main.tsx" }),
+  entryPoints: present({
+    chat: "src/webview/main.tsx",
+    screen: "src/webview/surfaces/tab.tsx",
+    inspector: "src/webview/inspector/main.tsx",
+  }),
   outdir: "dist/webview",
   platform: "browser",
   minifyIdentifiers: true,

@@ -1,6 +1,5 @@
 /** Wiring only: each feature registers itself, and says what it contributes to a chat's sessions. */
 import * as vscode from "vscode";
-import { headlessUI } from "./session/headless-ui.ts";
 import { registerApprovals } from "./vscode/approvals/approvals.ts";
 import { registerChatCommands } from "./vscode/chat/chat-commands.ts";
 import { Chats } from "./vscode/chat/chats.ts";
@@ -19,6 +18,8 @@ import { registerBranchCommands } from "./vscode/sessions/branch-commands.ts";
 import { registerSessionCommands } from "./vscode/sessions/session-commands.ts";
 import { registerTranscript } from "./vscode/transcript/register.ts";
 import { registerTrust } from "./vscode/trust/trust.ts";
+import { flagsFromSetting } from "./vscode/ui/flags.ts";
+import { registerExtensionUI } from "./vscode/ui/register.ts";
 
 let running: Chats | undefined;
 
@@ -33,7 +34,8 @@ export function activate(context: vscode.ExtensionContext): void {
         prepareModels,
         approver: approvalsOf(chat).approver,
         files: editorFiles,
-        createUI: () => headlessUI("print"),
+        createUI: () => createUI(chat),
+        options: { flags: flagsFromSetting(chat) },
       }),
   });
   const pier: Pier = { context, log, chats, commands: new Commands(context, chats) };
@@ -47,7 +49,8 @@ export function activate(context: vscode.ExtensionContext): void {
   registerRunCommand(pier);
   registerHistory(pier);
   registerTranscript(pier);
-  registerComposer(pier);
+  const composerOf = registerComposer(pier);
+  const createUI = registerExtensionUI(pier, (chat) => ({ approvals: approvalsOf(chat), composer: composerOf(chat) }));
   registerEditorActions(pier);
   registerModels(pier);
   registerPackages(pier);

@@ -9,6 +9,11 @@ export function plainText(text: string): string {
   return text.replace(CONTROL, "");
 }
 
+/** Takes out colours alone. In text that the user must judge, other codes are for making visible, not for hiding. */
+export function unstyled(text: string): string {
+  return text.replace(/\x1b\[[\d;:]*m/g, "");
+}
+
 /** Keeps colours and links. Nothing is left that would move a cursor, set a title or write to a clipboard. */
 export function styledText(text: string): string {
   return text.replace(CONTROL, (code) => (STYLE_OR_LINK.test(code) ? code : "")).replaceAll("\t", "   ");

@@ -21,15 +21,14 @@ const COMMAND_ICONS: Record<SlashCommand["source"], string> = {
   skill: "book",
 };
 
-/** Returns the way to a chat's suggestions, for extensions to wrap. */
-export function registerComposer(pier: Pier): (chat: Chat) => CompletionSource {
+/** Returns the way to a chat's composer, whose suggestions extensions wrap and whose field they may replace. */
+export function registerComposer(pier: Pier): (chat: Chat) => Composer {
   const editor = new EditorContext(pier.context.globalState);
   pier.context.subscriptions.push(editor);
-  const composerOf = pier.chats.each((chat) => new Composer(pier, chat, editor));
-  return (chat) => composerOf(chat).completions;
+  return pier.chats.each((chat) => new Composer(pier, chat, editor));
 }
 
-class Composer {
+export class Composer {
   readonly completions: CompletionSource;
   readonly #pier: Pier;
   readonly #chat: Chat;
@@ -48,7 +47,7 @@ class Composer {
     });
 
     const { link } = chat;
-    link.handle(SEND, ({ text, delivery }) => this.#send(text, delivery));
+    link.handle(SEND, ({ text, delivery }) => this.send(text, delivery));
     link.handle(RECALL, () => this.#recall.all);
     link.handle(COMPLETE, ({ text, cursor }) =>
       this.completions.complete(text, cursor).catch((error: unknown) => {
@@ -67,7 +66,7 @@ class Composer {
     chat.own(editor.onDidChange(() => link.set(EDITOR_CHIP, editor.chip)));
   }
 
-  #send(text: string, delivery: Delivery): void {
+  send(text: string, delivery: Delivery): void {
     const chat = this.#chat;
     const { commands } = this.#pier;
     const images = chat.draft.images.map((image) => ({ type: "image", ...image }) as const);

@@ -1,15 +1,25 @@
 import { type Disposable, DisposableStore } from "../../base/emitter.ts";
 import { TRANSFORM_MARKDOWN, UNWATCH_ROW, WATCH_ROW } from "../../protocol/surfaces.ts";
+import type { ChatApprovals } from "../approvals/chat-approvals.ts";
 import type { Chat } from "../chat/chat.ts";
 import type { Chats } from "../chat/chats.ts";
+import type { Composer } from "../composer/composer.ts";
 import { KeyListeners } from "./key-listeners.ts";
 import { Shortcuts } from "./shortcuts.ts";
 import { StatusItems } from "./status-items.ts";
 import { SurfaceBoard } from "./surface-board.ts";
 import { TranscriptDrawing } from "./transcript-drawing.ts";
 
+/** The other features of a chat that `ctx.ui` reaches into. */
+export interface Neighbours {
+  approvals: ChatApprovals;
+  composer: Composer;
+}
+
 /** The places of one chat that extensions can fill. They answer the page between sessions too. */
 export class ChatUI implements Disposable {
+  readonly approvals: ChatApprovals;
+  readonly composer: Composer;
   readonly board: SurfaceBoard;
   readonly keys: KeyListeners;
   readonly shortcuts: Shortcuts;
@@ -17,7 +27,9 @@ export class ChatUI implements Disposable {
   readonly #store = new DisposableStore();
   #drawing: TranscriptDrawing | undefined;
 
-  constructor(chats: Chats, chat: Chat) {
+  constructor(chats: Chats, chat: Chat, { approvals, composer }: Neighbours) {
+    this.approvals = approvals;
+    this.composer = composer;
     const { link } = chat;
     this.board = this.#store.add(new SurfaceBoard(link));
     this.keys = this.#store.add(new KeyListeners(link));

@@ -2,7 +2,8 @@ import * as vscode from "vscode";
 import type { ExtensionUIContext, ExtensionUIDialogOptions } from "../../api/index.ts";
 import type { Card } from "../../protocol/cards.ts";
 import type { UICaller } from "../../runtime/ui-host.ts";
-import { plainText } from "../../terminal/escape-codes.ts";
+import { plainText, unstyled } from "../../terminal/escape-codes.ts";
+import type { ChatApprovals } from "../approvals/chat-approvals.ts";
 import type { CardOptions, OpenCard } from "../chat/cards.ts";
 import type { Chat } from "../chat/chat.ts";
 import { firstWords, messageText } from "../plain-text.ts";
@@ -66,6 +67,21 @@ export function createDialogs(chat: Chat, { extension, gate }: UICaller, signal:
       const text = plainText(String(message satisfies unknown));
       if (signal.aborted || !chat.notify(severity, text, { source })) return;
       if (severity === "error" || !chat.isVisible) raise(chat, severity, `${source}: ${firstWords(text, 500)}`);
+    },
+  };
+}
+
+/** In a `tool_call` handler these two decide on the call, and so they are approvals. */
+export function gateDialogs(approvals: ChatApprovals, caller: Required<UICaller>): Pick<Dialogs, "select" | "confirm"> {
+  return {
+    async select(title, labels, { signal, timeout } = {}) {
+      const question = { title: unstyled(title), options: labels.map(unstyled), signal, timeout };
+      const index = await approvals.askForGate(caller, question);
+      return index === undefined ? undefined : labels[index];
+    },
+    async confirm(title, message = "", { signal, timeout } = {}) {
+      const question = { title: unstyled(title), message: unstyled(message), signal, timeout };
+      return (await approvals.askForGate(caller, question)) === 0;
     },
   };
 }

@@ -12,7 +12,8 @@ import { limitLines, MAX_LINES } from "../../terminal/line-limit.ts";
 import type { Chat } from "../chat/chat.ts";
 import type { Pier } from "../pier.ts";
 import type { ChatUI } from "./chat-ui.ts";
-import { createDialogs } from "./dialogs.ts";
+import { guardCompletions } from "./completions.ts";
+import { createDialogs, gateDialogs } from "./dialogs.ts";
 import type { AreaFactory, Components } from "./drawn/components.ts";
 import { Slots } from "./slots.ts";
 import { Themes } from "./themes.ts";
@@ -46,9 +47,10 @@ export class SessionUI implements ExtensionUIHost {
 
   createUI(caller: UICaller): ExtensionUIContext {
     const { draft, link } = this.#chat;
-    const { extension } = caller;
+    const { extension, gate } = caller;
     return {
       ...createDialogs(this.#chat, caller, this.#lifetime.signal),
+      ...(gate && gateDialogs(this.#ui.approvals, { extension, gate })),
       ...this.#themes.api,
       ...this.#whileOpen({ ...this.#areas(extension), ...this.#activity(extension), ...this.#composer(extension) }),
       theme: activeTheme,
@@ -117,11 +119,17 @@ export class SessionUI implements ExtensionUIHost {
     return {
       setEditorText: (text) => draft.set({ text }),
       pasteToEditor: (text) => {
-        if (this.#components?.pasteToEditor(text)) return;
+        if (this.#components?.editor?.paste(text)) return;
         if (link.isConnected) link.signal(PASTE, { text });
         else draft.set({ text: draft.text + text });
       },
-      addAutocompleteProvider: () => undefined,
+      addAutocompleteProvider: (factory) => {
+        const calls = this.#chat.session?.runner.calls;
+        if (!calls) return;
+        const guarded = guardCompletions(calls, { extension, activity: "its suggestions" }, factory);
+        this.#store.add(this.#ui.composer.completions.wrap(guarded));
+        this.#components?.editor?.refreshCompletions();
+      },
       setEditorComponent: (factory) => {
         this.#editorFactory = factory;
         if (factory) this.#draw("editor", (kit) => kit.showEditor(extension, factory));

@@ -18,11 +18,12 @@ export type AreaFactory = (tui: TUI, theme: Theme, footer: ReadonlyFooterDataPro
 
 /** The part of `ctx.ui` that takes components. This folder brings in pi-tui, so it is loaded on first use. */
 export class Components implements Disposable {
+  /** The latest, which may be gone by now. */
+  editor: ReplacedEditor | undefined;
   readonly #stage: Stage;
   readonly #overlays = new Map<Extension, Overlays>();
   readonly #lifetime = new AbortController();
   #footerData: ReturnType<typeof footerData> | undefined;
-  #editor: ReplacedEditor | undefined;
 
   constructor(stage: Stage) {
     this.#stage = stage;
@@ -42,12 +43,7 @@ export class Components implements Disposable {
   }
 
   showEditor(extension: Extension, factory: EditorFactory): Disposable {
-    return (this.#editor = new ReplacedEditor(this.#stage, extension, factory, () => this.#overlaysOf(extension).tui));
-  }
-
-  /** False if the composer is Pier's own. */
-  pasteToEditor(text: string): boolean {
-    return this.#editor?.paste(text) ?? false;
+    return (this.editor = new ReplacedEditor(this.#stage, extension, factory, () => this.#overlaysOf(extension).tui));
   }
 
   showScreen(caller: UICaller, factory: ScreenFactory, options: ScreenOptions): Promise<unknown> {

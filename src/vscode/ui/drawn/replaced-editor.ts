@@ -37,6 +37,12 @@ export class ReplacedEditor implements Disposable {
     surface.own(stage.ui.board.show({ id: surface.id, place: "editor", source: surface.source }, control));
   }
 
+  /** Hands the editor the composer's suggestions again, after an extension has added to them. */
+  refreshCompletions(): void {
+    const { provider } = this.#stage.ui.composer.completions;
+    this.#surface.guard.attempt(() => this.#editor?.setAutocompleteProvider?.(provider));
+  }
+
   /** False once this editor is gone. */
   paste(text: string): boolean {
     const present = this.#editor !== undefined;
@@ -50,19 +56,20 @@ export class ReplacedEditor implements Disposable {
   }
 
   #connect(editor: EditorComponent): void {
-    const { chat, pier } = this.#stage;
+    const { chat, pier, ui } = this.#stage;
     const surface = this.#surface;
     const read = (): string => editor.getExpandedText?.() ?? editor.getText();
     const submit = (text: string, delivery: "steer" | "followUp"): void => {
       if (!text.trim() && chat.draft.images.length === 0) return;
       editor.addToHistory?.(text);
       editor.setText("");
-      void pier.commands.submit(chat, { text, delivery });
+      ui.composer.send(text, delivery);
     };
     this.#editor = editor;
     surface.mount(editor);
     surface.tui.setFocus(editor);
     editor.setText(chat.draft.text);
+    this.refreshCompletions();
     editor.onSubmit = (text) => submit(text, "steer");
     editor.onChange = () => read() !== chat.draft.text && chat.draft.set({ text: read() });
     surface.own(
