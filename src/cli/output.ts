@@ -1,6 +1,7 @@
 import { type AssistantMessage, contentText } from "@earendil-works/pi-ai";
 import type { AgentSessionEvent } from "../api/index.ts";
 import type { AgentSession } from "../session/agent-session.ts";
+import { printNotice } from "./host.ts";
 
 /** What the command line prints of its sessions: the last reply, or every event. */
 export class Output {
@@ -19,6 +20,11 @@ export class Output {
     session.subscribe((event) => {
       if (event.type === "message_end" && event.message.role === "assistant") this.#lastReply = event.message;
       if (this.#mode === "json") printJson(toRecord(event));
+      else if (event.type === "auto_retry_start") {
+        printNotice(
+          `${event.errorMessage}\nTrying again in ${event.delayMs / 1000} s (${event.attempt} of ${event.maxAttempts}).`,
+        );
+      }
     });
   }
 

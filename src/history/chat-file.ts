@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import type { FileEntry } from "../api/index.ts";
 import type { Disposable } from "../base/emitter.ts";
 import { errorCode } from "../base/errors.ts";
-import { CURRENT_SESSION_VERSION } from "./read-chat.ts";
+import { CURRENT_SESSION_VERSION, type StoredChat } from "./read-chat.ts";
 import { lockForWriting } from "./writer-lock.ts";
 
 /** The file behind a chat. It is only ever appended to, and it catches up after a write has failed. */
@@ -12,17 +12,25 @@ export class ChatFile implements Disposable {
   /** How many records, the header among them, are on disk. */
   #written: number;
   #version: number;
+  /** Until the first write. */
+  #sizeWhenRead: number | undefined;
   #lock: Disposable | undefined;
   #closed = false;
 
-  constructor(path: string, stored?: { records: number; version: number }) {
+  constructor(path: string, stored?: StoredChat) {
     this.path = path;
-    this.#written = stored?.records ?? 0;
+    this.#written = stored ? stored.entries.length + 1 : 0;
+    this.#sizeWhenRead = stored?.size;
     this.#version = stored?.version ?? CURRENT_SESSION_VERSION;
   }
 
   get exists(): boolean {
     return this.#written > 0;
+  }
+
+  /** Whether another program has written since the file was read, and this one has not. */
+  get isOutdated(): boolean {
+    return this.#sizeWhenRead !== undefined && this.#sizeWhenRead !== fs.statSync(this.path).size;
   }
 
   claim(): void {
@@ -31,6 +39,7 @@ export class ChatFile implements Disposable {
 
   /** Writes the records that are not on disk yet. `from(n)` gives all but the first n. */
   save(from: (written: number) => FileEntry[]): void {
+    this.#sizeWhenRead = undefined;
     // A file that was deleted under an open chat is written again, whole.
     if (!fs.existsSync(this.path)) {
       fs.mkdirSync(dirname(this.path), { recursive: true });
@@ -88,13 +97,20 @@ function toJson(record: FileEntry): string {
   try {
     return JSON.stringify(record);
   } catch {
-    const ancestors: unknown[] = [];
-    return JSON.stringify(record, function (this: unknown, _key, value: unknown) {
-      ancestors.length = ancestors.indexOf(this) + 1;
-      if (typeof value === "bigint") return String(value);
-      if (ancestors.includes(value)) return "[circular]";
-      if (typeof value === "object" && value !== null) ancestors.push(value);
-      return value;
-    });
+    return JSON.stringify(storable(() => record, []));
+  }
+}
+
+function storable(read: () => unknown, ancestors: readonly unknown[]): unknown {
+  try {
+    const value = read();
+    if (typeof value === "bigint") return String(value);
+    if (typeof value !== "object" || value === null || value instanceof Date) return value;
+    if (ancestors.includes(value)) return "[circular]";
+    const part = (key: PropertyKey): unknown => storable(() => Reflect.get(value, key), [...ancestors, value]);
+    if (Array.isArray(value)) return value.map((_item, index) => part(index));
+    return Object.fromEntries(Object.keys(value).flatMap((key) => (key === "toJSON" ? [] : [[key, part(key)]])));
+  } catch {
+    return "[unreadable]";
   }
 }

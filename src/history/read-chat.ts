@@ -7,6 +7,9 @@ import { isJsonObject, type JsonObject } from "../base/json-file.ts";
 export const CURRENT_SESSION_VERSION = 3;
 export const MAX_CHAT_BYTES = 500 * 1024 * 1024;
 const MAX_PROBLEMS = 10;
+const HEADER_START = '{"type":"session"';
+/** Finds a whole entry that was appended to a torn line, with no line break between. */
+const ENTRY_START = /\{"type":"\w+","id":"[^"]+","parentId":/;
 
 export interface StoredChat {
   header: SessionHeader;
@@ -15,6 +18,14 @@ export interface StoredChat {
   problems: Problem[];
   /** The format on disk. */
   version: number;
+  /** In bytes. */
+  size: number;
+}
+
+export class NotAChatError extends FileError {
+  constructor(path: string) {
+    super(path, "cannot be opened as a chat: it is not in pi's history format");
+  }
 }
 
 /** Reads a history file of any version. Damage is reported and passed over. `undefined` for an empty file. */
@@ -24,6 +35,7 @@ export function readChat(path: string): StoredChat | undefined {
     if (size > MAX_CHAT_BYTES) throw new Error(`it is larger than ${MAX_CHAT_BYTES / 1024 / 1024} MB`);
     return parseChat(path, readFileSync(path));
   } catch (error) {
+    if (error instanceof NotAChatError) throw error;
     throw new FileError(path, `cannot be opened as a chat: ${errorMessage(error)}`);
   }
 }
@@ -41,13 +53,16 @@ function parseChat(path: string, bytes: Buffer): StoredChat | undefined {
     else if (!record || !isWhole(record)) {
       report(line, "This line of the chat is damaged and was left out. The rest is shown.");
       chain.skip(text);
+      const joined = parseLine(text.slice(1 + text.slice(1).search(ENTRY_START)));
+      if (joined && isWhole(joined)) chain.add(joined);
     } else if (!chain.add(record) && problems.length === 0) {
       report(line, "The entry before this one is missing. The rest is shown.");
     }
   }
-  if (!header && chain.entries.length === 0) {
-    if (problems.length === 0) return undefined;
-    throw new Error("it is not in pi's history format");
+  if (!header && !chain.entries.some(({ type }) => type === "message")) {
+    // An empty file, or one whose first write was torn, is a chat that has not begun.
+    if (HEADER_START.startsWith(bytes.toString("utf8", 0, HEADER_START.length).trim())) return undefined;
+    throw new NotAChatError(path);
   }
   const version = header ? (header.version ?? 1) : CURRENT_SESSION_VERSION;
   if (version > CURRENT_SESSION_VERSION) throw new Error(`its format, version ${version}, needs a newer Pier`);
@@ -57,7 +72,8 @@ function parseChat(path: string, bytes: Buffer): StoredChat | undefined {
     timestamp: chain.entries[0]?.timestamp ?? "",
     cwd: "",
   };
-  return { header: { ...header, version: CURRENT_SESSION_VERSION }, entries: chain.entries, problems, version };
+  const { entries } = chain;
+  return { header: { ...header, version: CURRENT_SESSION_VERSION }, entries, problems, version, size: bytes.length };
 }
 
 /** Decodes line by line, so that the file is never held as one string. `trim` takes off a byte order mark and CR too. */
@@ -101,14 +117,18 @@ class Chain {
   readonly #lostParents = new Map<string, string>();
   /** For entries that were lost, the first entry after them. */
   readonly #successors = new Map<string, string>();
+  /** For each line after the header, how many entries came before it. Version 1 refers to entries by line. */
+  readonly #countsBefore: number[] = [];
 
   skip(text: string): void {
+    this.#countsBefore.push(this.entries.length);
     const [, id, parentId] = /"id":"([^"]+)","parentId":"([^"]+)"/.exec(text) ?? [];
     if (id && parentId) this.#lostParents.set(id, parentId);
   }
 
   /** False if the entry's parent is missing. */
   add(record: JsonObject): boolean {
+    this.#countsBefore.push(this.entries.length);
     const previous = this.entries.at(-1)?.id ?? null;
     // Version 1 has no ids. They are made from the position, so that they are the same at every reading.
     if (typeof record.id !== "string")
@@ -135,7 +155,7 @@ class Chain {
     if (entry.type !== "compaction") return;
     if (typeof record.firstKeptEntryIndex === "number") {
       // The index counts the header too.
-      entry.firstKeptEntryId = this.entries[record.firstKeptEntryIndex - 1]?.id ?? entry.id;
+      entry.firstKeptEntryId = this.entries[this.#countsBefore[record.firstKeptEntryIndex - 1] ?? -1]?.id ?? entry.id;
       delete record.firstKeptEntryIndex;
     }
     entry.firstKeptEntryId = this.#successors.get(entry.firstKeptEntryId) ?? entry.firstKeptEntryId;

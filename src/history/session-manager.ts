@@ -11,7 +11,7 @@ import { EntryTree, pathTo } from "./entry-tree.ts";
 import { chatFiles, ChatIndex } from "./listing.ts";
 import { sessionDirFor, sessionFileName } from "./location.ts";
 import { contextEntries, projectBranch } from "./projection.ts";
-import { CURRENT_SESSION_VERSION, readChat } from "./read-chat.ts";
+import { CURRENT_SESSION_VERSION, NotAChatError, readChat } from "./read-chat.ts";
 import { SessionInUseError } from "./writer-lock.ts";
 
 type Draft<Entry = SessionEntry> = Entry extends SessionEntry ? Omit<Entry, "id" | "parentId" | "timestamp"> : never;
@@ -71,8 +71,12 @@ export class SessionManager implements Omit<Api.Public<Api.SessionManager>, "_pe
 
   static continueRecent(cwd: string, sessionDir?: string): SessionManager {
     for (const { path } of chatFiles(sessionDir ?? sessionDirFor(cwd))) {
-      const history = SessionManager.open(path, sessionDir, cwd);
-      if (belongsTo(history.#header, cwd)) return history;
+      try {
+        const history = SessionManager.open(path, sessionDir, cwd);
+        if (history.#file?.exists && belongsTo(history.#header, cwd)) return history;
+      } catch (error) {
+        if (!(error instanceof NotAChatError)) throw error;
+      }
     }
     return SessionManager.create(cwd, sessionDir);
   }
@@ -115,10 +119,16 @@ export class SessionManager implements Omit<Api.Public<Api.SessionManager>, "_pe
 
   // The file
 
-  /** Throws `SessionInUseError` if another chat has the file open. */
+  /** Throws `SessionInUseError` if another chat has the file open. Catches up with what such a chat has written. */
   claim(): void {
     try {
-      if (this.#file?.exists) this.#file.claim();
+      if (!this.#file?.exists) return;
+      this.#file.claim();
+      if (!this.#file.isOutdated) return;
+      const cwd = this.#cwd;
+      this.setSessionFile(this.#file.path);
+      this.#cwd = cwd;
+      this.#file.claim();
     } catch (error) {
       // A folder that takes no lock takes no entries either, and the first of those will say so.
       if (error instanceof SessionInUseError) throw error;
@@ -137,7 +147,7 @@ export class SessionManager implements Omit<Api.Public<Api.SessionManager>, "_pe
     this.#header = stored?.header ?? fresh;
     this.#cwd = this.#header.cwd || this.#cwd;
     this.#tree = new EntryTree(stored?.entries);
-    this.#file = new ChatFile(path, stored && { records: stored.entries.length + 1, version: stored.version });
+    this.#file = new ChatFile(path, stored);
     this.problems = stored?.problems ?? [];
   }
 

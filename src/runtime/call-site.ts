@@ -22,6 +22,8 @@ interface PendingCall extends Caller {
   readonly giveUp: (reason: GaveUpError) => void;
   waited: number;
   waitedSinceStop: number;
+  /** It was pending at a Stop, which may be over before the call is. */
+  isStopped?: boolean;
 }
 
 /** Pier no longer waits for a call. The code may run on: its result is dropped. */
@@ -109,6 +111,7 @@ export class CallSite {
   /** Until the result is disposed, every call has only its `afterStop` time left. */
   stop(): Disposable {
     this.#stops++;
+    for (const call of this.#pending) call.isStopped = true;
     return {
       dispose: () => {
         if (--this.#stops === 0) this.#abandoned.clear();
@@ -140,11 +143,11 @@ export class CallSite {
       const { giveUpAfter = Infinity, afterStop = Infinity } = call.patience;
       const wasStalled = isStalled(call);
       if (!this.#waitingForUser) call.waited += TICK_MS;
-      if (this.#stops > 0) call.waitedSinceStop += TICK_MS;
+      if (this.#stops > 0 || call.isStopped) call.waitedSinceStop += TICK_MS;
       if (call.waited >= giveUpAfter) {
         call.giveUp(new GaveUpError(`It did not finish in ${giveUpAfter / 1000} seconds, so Pier went on without it.`));
       } else if (call.waitedSinceStop >= afterStop) {
-        this.#abandoned.add(keyOf(call));
+        if (this.#stops > 0) this.#abandoned.add(keyOf(call));
         call.giveUp(new GaveUpError("It did not finish after Stop, so Pier went on without it.", this.#waitingForUser));
       } else if (isStalled(call) && !wasStalled) {
         this.#stalledChanges.fire();

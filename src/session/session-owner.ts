@@ -134,7 +134,11 @@ export class SessionOwner implements Replacer {
 
   async #isCancelled(event: Api.SessionBeforeSwitchEvent | Api.SessionBeforeForkEvent): Promise<boolean> {
     const { activity, runner } = this.#current();
-    return (await activity.perform("lifecycle", () => runner.emit(event)))?.cancel === true;
+    // A handler that Stop cut short has not agreed.
+    return await activity.perform(
+      "lifecycle",
+      async (signal) => Boolean((await runner.emit(event))?.cancel) || signal.aborted,
+    );
   }
 
   async #replace({ reason, history, carried, prepare }: Change): Promise<AgentSession> {

@@ -1,0 +1,122 @@
+import { chmodSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, onTestFinished, test } from "vitest";
+import type { Problem } from "../../src/base/errors.ts";
+import { SessionManager } from "../../src/history/session-manager.ts";
+import { SessionInUseError } from "../../src/history/writer-lock.ts";
+import { useFolder } from "../support/project.ts";
+import { assistant, recordsOf, said, user } from "./chats.ts";
+
+function watch(history: SessionManager) {
+  const problems: Problem[] = [];
+  history.onProblem((problem) => problems.push(problem));
+  onTestFinished(() => history.dispose());
+  const path = history.getSessionFile()!;
+  return { history, problems, path, onDisk: () => said(SessionManager.open(path)) };
+}
+
+const begin = (folder = useFolder()) => ({ folder, ...watch(SessionManager.create("/work", folder)) });
+
+/** Root may write anywhere, so for root the action runs as `nobody`. */
+function withoutPrivilege(action: () => void): void {
+  const isRoot = process.geteuid?.() === 0;
+  if (isRoot) process.seteuid?.(65534);
+  try {
+    action();
+  } finally {
+    if (isRoot) process.seteuid?.(0);
+  }
+}
+
+test("a message is on disk when its append returns, and a chat without one has no file", () => {
+  const { history, folder, onDisk } = begin();
+  history.appendModelChange("scripted", "main");
+  expect(readdirSync(folder)).toEqual([]);
+  history.appendMessage(user("one\u2028\r\n\ud800"));
+  expect(onDisk()).toEqual(["one\u2028\r\n\ud800"]);
+});
+
+test("data that JSON cannot hold blocks no later message", () => {
+  const { history, path, problems } = begin();
+  const circle: Record<string, unknown> = { big: 1n };
+  circle.self = circle;
+  history.appendMessage(user("one"));
+  history.appendCustomEntry("circle", circle);
+  history.appendCustomEntry("hostile", {
+    get value() {
+      throw new Error("not now");
+    },
+  });
+  history.appendMessage(assistant("two"));
+  expect(problems).toEqual([]);
+  expect(recordsOf(path).slice(2)).toMatchObject([
+    { data: { big: "1" } },
+    { customType: "hostile" },
+    { message: { role: "assistant" } },
+  ]);
+});
+
+test("a file that is deleted under an open chat is written again, whole", () => {
+  const { history, folder, onDisk } = begin();
+  history.appendMessage(user("one"));
+  rmSync(folder, { recursive: true });
+  history.appendMessage(assistant("two"));
+  expect(onDisk()).toEqual(["one", "two"]);
+});
+
+describe("a place that takes no writes is reported once, the chat stays in memory, and the file catches up", () => {
+  test("a read-only folder", () => {
+    const { history, folder, path, problems, onDisk } = begin();
+    chmodSync(folder, 0o555);
+    withoutPrivilege(() => [user("one"), assistant("two")].forEach((message) => history.appendMessage(message)));
+    expect(problems).toMatchObject([
+      { severity: "error", path, message: expect.stringContaining("permission denied") },
+    ]);
+    expect(said(history)).toEqual(["one", "two"]);
+    chmodSync(folder, 0o755);
+    history.appendMessage(user("three"));
+    expect(onDisk()).toEqual(["one", "two", "three"]);
+  });
+
+  test("a file in the folder's place, which is gone by the time that the chat closes", () => {
+    const blocker = join(useFolder(), "sessions");
+    writeFileSync(blocker, "");
+    const { history, problems, onDisk } = begin(blocker);
+    history.appendMessage(user("one"));
+    rmSync(blocker);
+    history.dispose();
+    expect([problems.length, onDisk()]).toEqual([1, ["one"]]);
+  });
+});
+
+describe("one writer", () => {
+  test("a second cannot claim the chat or write to it, but can fork it", () => {
+    const { history, path, folder, onDisk } = begin();
+    history.appendMessage(user("one"));
+    const second = watch(SessionManager.open(path));
+    expect(() => second.history.claim()).toThrow(SessionInUseError);
+    second.history.appendMessage(assistant("intruder"));
+    expect(second.problems).toMatchObject([{ message: expect.stringContaining("fork") }]);
+    expect(onDisk()).toEqual(["one"]);
+    expect(watch(SessionManager.forkFrom(path, "/work", folder)).onDisk()).toEqual(["one"]);
+  });
+
+  test("closing the chat frees it, and leaves no lock", () => {
+    const { history, path, folder } = begin();
+    history.appendMessage(user("one"));
+    history.dispose();
+    expect(readdirSync(folder)).toHaveLength(1);
+    expect(() => watch(SessionManager.open(path)).history.claim()).not.toThrow();
+  });
+
+  test("a chat that was read while another wrote goes on from the last message", () => {
+    const { history, path, onDisk } = begin();
+    history.appendMessage(user("one"));
+    const second = watch(SessionManager.open(path));
+    history.appendMessage(assistant("two"));
+    history.dispose();
+    second.history.claim();
+    second.history.appendMessage(user("three"));
+    expect(onDisk()).toEqual(["one", "two", "three"]);
+  });
+});

@@ -1,0 +1,111 @@
+import { describe, expect, test } from "vitest";
+import type { ExtensionAPI } from "../../src/api/index.ts";
+import type { EventType } from "../../src/runtime/events/table.ts";
+import { said } from "../history/chats.ts";
+import { Hold } from "../support/model-server.ts";
+import { startSession } from "./start-session.ts";
+
+const WRITE: [string, unknown][] = [["write", { path: "a.txt", content: "a" }]];
+
+/** An extension whose handler hangs until it is mended. */
+function stuckIn(type: EventType) {
+  const hold = new Hold();
+  let isMended = false;
+  const probe = (pi: ExtensionAPI) => void pi.on(type as "agent_start", () => (isMended ? undefined : hold.wait()));
+  return { probe, hold, mend: () => (isMended = true) };
+}
+
+describe("Stop frees a chat from a handler that never ends, names it, and the chat goes on", () => {
+  const types = `input before_agent_start agent_start turn_start message_start message_update message_end context
+    context_with_system before_provider_headers before_provider_request after_provider_response provider_stream_event
+    tool_execution_start tool_result tool_execution_end turn_end agent_end agent_before_settle agent_settled`;
+
+  test.for(types.split(/\s+/) as EventType[])("%s", async (type) => {
+    const { probe, hold, mend } = stuckIn(type);
+    const { session, model, errors } = await startSession(probe, { replies: [WRITE, "done"] });
+    const run = session.prompt("one");
+    await hold.reached;
+    await Promise.all([session.abort(), run]);
+    expect(session.activity.isBusy).toBe(false);
+    await expect.poll(() => errors).toMatchObject([{ extensionPath: "builtin:probe", event: type }]);
+
+    mend();
+    model.replyTo("two", "again");
+    await session.prompt("two");
+    expect(said(session.history).slice(-2)).toEqual(["two", "again"]);
+  });
+});
+
+test("a gate that has not answered blocks its tool, even if it answers later", async () => {
+  const { probe, hold } = stuckIn("tool_call");
+  const { session, project, events } = await startSession(probe, { replies: [WRITE] });
+  const run = session.prompt("one");
+  await hold.reached;
+  await session.abort();
+  hold.release();
+  await run;
+  await session.prompt("two");
+  expect(project.read("a.txt")).toBeUndefined();
+  expect(events.filter(({ type }) => type === "tool_execution_end")).toMatchObject([{ isError: true }]);
+});
+
+test("a request whose handler was given up on is never sent", async () => {
+  const { probe, hold } = stuckIn("before_provider_request");
+  const { session, model, errors } = await startSession(probe);
+  void session.prompt("a secret that the handler would have removed");
+  await hold.reached;
+  await session.abort();
+  await expect.poll(() => errors).toHaveLength(1);
+  expect(model.requests).toEqual([]);
+});
+
+test("Stop frees a chat from a tool that ignores its signal", async () => {
+  const hold = new Hold();
+  const execute = () => hold.wait() as Promise<never>;
+  const probe = (pi: ExtensionAPI) =>
+    pi.registerTool({ name: "deaf", label: "", description: "", parameters: { type: "object" }, execute });
+  const { session, events } = await startSession(probe, { replies: [[["deaf", {}]]] });
+  void session.prompt("one");
+  await hold.reached;
+  await session.abort();
+  expect(events.filter(({ type }) => type === "tool_execution_end")).toMatchObject([{ isError: true }]);
+  expect(events.at(-1)).toEqual({ type: "agent_settled", aborted: true });
+});
+
+test.for<[EventType, (chat: Awaited<ReturnType<typeof startSession>>) => Promise<unknown>]>([
+  ["session_before_switch", ({ owner }) => owner.newSession()],
+  ["session_before_fork", ({ owner, session }) => owner.fork(session.history.getLeafId()!, "at")],
+  ["session_before_compact", ({ session }) => session.compact()],
+  ["session_before_tree", ({ session }) => session.navigateTree(session.history.getBranch()[0]!.id)],
+  ["user_bash", ({ session }) => session.runShell("touch a.txt")],
+])("Stop during %s calls the operation off", async ([type, operate]) => {
+  const { probe, hold } = stuckIn(type);
+  const chat = await startSession(probe, { settings: { compaction: { keepRecentTokens: 1 } }, replies: ["first"] });
+  await chat.session.prompt("one");
+  const operation = operate(chat).catch(() => undefined);
+  await hold.reached;
+  await chat.session.abort();
+  await operation;
+  expect(chat.owner.session === chat.session).toBe(true);
+  expect([said(chat.session.history), chat.project.read("a.txt")]).toEqual([["one", "first"], undefined]);
+});
+
+test("Stop keeps what has streamed, and gives queued messages back unsent", async () => {
+  const hold = new Hold();
+  const { session, model, events, returned } = await startSession(() => {}, { replies: [{ text: ["half", hold] }] });
+  void session.prompt("one");
+  await expect.poll(() => JSON.stringify(events)).toContain("half");
+  await session.prompt("steer", { streamingBehavior: "steer" });
+  await session.prompt("later", { streamingBehavior: "followUp" });
+  await session.abort();
+  expect([said(session.history), returned, model.requests.length]).toEqual([["one", "half"], ["steer", "later"], 1]);
+});
+
+test("a message that Stop caught before its run goes back to the user", async () => {
+  const { probe, hold } = stuckIn("before_agent_start");
+  const { session, returned } = await startSession(probe);
+  void session.prompt("one");
+  await hold.reached;
+  await session.abort();
+  expect([said(session.history), returned]).toEqual([[], ["one"]]);
+});
