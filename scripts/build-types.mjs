@@ -23,6 +23,8 @@ export async function buildTypes() {
   writeFileSync("dist/types/undici.d.ts", bundle(["undici-types"], /^\./, "undici (https://github.com/nodejs/undici)"));
   cpSync("node_modules/@types/vscode", "dist/types/vscode", { recursive: true, filter: isShipped });
   cpSync("node_modules/@types/node", "dist/types/node", { recursive: true, filter: isShipped });
+  const parts = ["pi", "undici", "vscode/index", "node/index"];
+  writeFileSync("dist/types/index.d.ts", parts.map((part) => `/// <reference path="./${part}.d.ts" />\n`).join(""));
   writeKitTypes("index", "dist/testing.d.ts");
 }
 

@@ -10,7 +10,9 @@ import { registerRunCommand } from "./vscode/commands/run-command.ts";
 import { registerComposer } from "./vscode/composer/composer.ts";
 import { editorFiles } from "./vscode/documents/editor-files.ts";
 import { registerEditorActions } from "./vscode/editor-actions/register.ts";
+import { registerExtensions } from "./vscode/extensions/extensions.ts";
 import { registerHistory } from "./vscode/history/history-commands.ts";
+import { registerInspector } from "./vscode/inspector/inspector.ts";
 import { prepareModels, registerModels } from "./vscode/models/register.ts";
 import { registerPackages } from "./vscode/packages/register.ts";
 import type { Pier } from "./vscode/pier.ts";
@@ -34,6 +36,8 @@ export function activate(context: vscode.ExtensionContext): void {
         prepareModels,
         approver: approvalsOf(chat).approver,
         files: editorFiles,
+        tracer: tracerOf(chat),
+        ...loadingOf(chat),
         createUI: () => createUI(chat),
         options: { flags: flagsFromSetting(chat) },
       }),
@@ -43,6 +47,8 @@ export function activate(context: vscode.ExtensionContext): void {
 
   const trust = registerTrust(pier);
   const approvalsOf = registerApprovals(pier);
+  const tracerOf = registerInspector(pier);
+  const loadingOf = registerExtensions(pier);
   registerChatCommands(pier);
   registerSessionCommands(pier);
   registerBranchCommands(pier);

@@ -34,6 +34,8 @@ export interface SessionHost {
   onExtensionError(error: ExtensionError): void;
   /** Something went wrong in a session, such as a write to its history. Those at the start are in its `problems`. */
   onProblem(problem: Problem): void;
+  /** Asked before each session is made. With false it has no extensions. */
+  mayLoadExtensions?(): Promise<boolean>;
   /** Told before each extension starts to load, and with `undefined` once it is through. */
   onLoading?(extension: Extension | undefined): void;
   /** An extension called `ctx.shutdown()`, and the session is idle. */

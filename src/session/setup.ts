@@ -45,7 +45,9 @@ export async function loadSetup(
   decided?: boolean,
 ): Promise<SessionSetup> {
   const ui = host.createUI();
-  const found = await discoverAndLoadExtensions(host, options, { cwd, ui, decided });
+  const bare = (await host.mayLoadExtensions?.()) === false;
+  const wanted = bare ? { ...options, resources: { ...options.resources, noExtensions: true } } : options;
+  const found = await discoverAndLoadExtensions(host, wanted, { cwd, ui, decided });
   const { place, settings, discovery } = found;
   const models = await ModelRuntime.create({ agentDir: host.agentDir, secrets: host.secrets, deferCatalog: true });
   // Extensions look models up without waiting, so for them the catalogue must be there.

@@ -1,6 +1,7 @@
 import { realpathSync } from "node:fs";
 import Module, { createRequire, isBuiltin } from "node:module";
 import { extname, isAbsolute, join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { createJiti, type Jiti, type ModuleCache, type TransformOptions, type TransformResult } from "jiti";
 import { packageRoot } from "../../base/assets.ts";
 import { errorMessage, FileError } from "../../base/errors.ts";
@@ -11,7 +12,7 @@ import { isStale } from "./stale-files.ts";
 
 const SCOPE_MODULE = "pier:scope";
 /** jiti keys its cache by source alone. Change the name whenever `transform` changes what it writes. */
-const CACHE_FOLDER = "transpiled-2";
+const CACHE_FOLDER = "transpiled-3";
 const SCRIPT = /^\.[cm]?[jt]sx?$/;
 const TYPESCRIPT = /\.[cm]?tsx?$/;
 const IN_NODE_MODULES = /[\\/]node_modules[\\/]/;
@@ -121,7 +122,11 @@ function resolvePackage(jiti: Jiti, specifier: string, async: boolean): string |
 function transform(options: TransformOptions): TransformResult {
   // Babel is large, so it is loaded only when the cache misses.
   const babel = createRequire(import.meta.url)(join(packageRoot, "dist", "babel.cjs")) as typeof transform;
-  const result = babel(options);
+  // With the map a debugger finds columns, and the names that imports had.
+  const result = babel({
+    ...options,
+    babel: { sourceMaps: "inline", sourceFileName: pathToFileURL(options.filename ?? "").href },
+  });
   const async = Boolean(options.async);
   const enter = `return require("${SCOPE_MODULE}").enter(require, ${async}, `;
   // The inner function lets the file declare a `process` or `require` of its own.

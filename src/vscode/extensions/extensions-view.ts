@@ -1,0 +1,88 @@
+import * as vscode from "vscode";
+import { errorMessage } from "../../base/errors.ts";
+import { setExtensionEnabled } from "../../resources/switches.ts";
+import type { Pier } from "../pier.ts";
+import { firstWords, labelText, messageText } from "../plain-text.ts";
+import { provideTypes } from "./editor-types.ts";
+import { type ExtensionRow, extensionRows, type Row } from "./extension-rows.ts";
+import { extensionsFolder } from "./folders.ts";
+import type { ExtensionProblems } from "./problems.ts";
+import type { SafeStart } from "./safe-start.ts";
+import { openSource } from "./sources.ts";
+
+const COLORS = { error: "problemsErrorIcon.foreground", warning: "problemsWarningIcon.foreground" };
+
+/** The Extensions view, which shows the active chat's. */
+export function registerExtensionsView(
+  { context, chats }: Pier,
+  problems: ExtensionProblems,
+  safeStart: SafeStart,
+): void {
+  const changes = new vscode.EventEmitter<void>();
+  const refresh = (): void => changes.fire();
+  const view = vscode.window.createTreeView<Row | ExtensionRow>("pier.extensions", {
+    showCollapseAll: true,
+    treeDataProvider: {
+      onDidChangeTreeData: changes.event,
+      getTreeItem: toItem,
+      async getChildren(parent) {
+        if (parent) return "children" in parent ? parent.children : [];
+        view.description = safeStart.isOff ? "all off" : undefined;
+        const chat = chats.active;
+        const session = await chat?.ready().catch(() => undefined);
+        return chat && session ? await extensionRows(session, problems.of(chat)) : [];
+      },
+    },
+  });
+
+  async function setEnabled({ info }: ExtensionRow, enabled: boolean): Promise<void> {
+    const { setup } = await chats.current().ready();
+    await setExtensionEnabled(setup.place, info, enabled);
+    await Promise.all(chats.all.map((chat) => chat.attempt(() => chat.owner.reload())));
+  }
+
+  async function addTypes({ info }: ExtensionRow): Promise<void> {
+    const folder = extensionsFolder(chats.current().cwd, info.scope === "project" ? "project" : "user");
+    const line = await provideTypes(folder);
+    const message = line ? `Begin each file with ${line}` : `The extensions in ${folder} now have types.`;
+    void vscode.window.showInformationMessage(messageText(message));
+  }
+
+  const onRow = (name: string, run: (row: ExtensionRow) => Promise<void>): vscode.Disposable =>
+    vscode.commands.registerCommand(`pier.extensions.${name}`, (row: ExtensionRow) =>
+      run(row).catch((error: unknown) => void vscode.window.showErrorMessage(messageText(errorMessage(error)))),
+    );
+  context.subscriptions.push(
+    changes,
+    view,
+    chats.onDidChangeActive(refresh),
+    // Also fired for each new session.
+    problems.onDidChange(refresh),
+    // Extensions may register more as they run.
+    chats.onDidCreate((chat) => chat.onSessionEvent(({ type }) => type === "agent_settled" && refresh())),
+    onRow("openSource", ({ place }) => openSource(place)),
+    onRow("enable", (row) => setEnabled(row, true)),
+    onRow("disable", (row) => setEnabled(row, false)),
+    onRow("addTypes", addTypes),
+  );
+}
+
+function toItem(row: Row | ExtensionRow): vscode.TreeItem {
+  const { label, description, tooltip, icon, severity } = row;
+  const color = severity ? COLORS[severity] : icon === "circle-slash" ? "disabledForeground" : undefined;
+  const item = {
+    label: labelText(firstWords(label, 200)),
+    description: description && labelText(description),
+    tooltip,
+    iconPath: new vscode.ThemeIcon(icon, color === undefined ? undefined : new vscode.ThemeColor(color)),
+  };
+  const command = { command: "pier.extensions.openSource", title: "Open Source", arguments: [row] };
+  if (!("children" in row)) return { ...item, command };
+  const { None, Collapsed } = vscode.TreeItemCollapsibleState;
+  return {
+    ...item,
+    id: row.info.path,
+    collapsibleState: row.children.length > 0 ? Collapsed : None,
+    contextValue: `extension ${row.enabled ? "enabled" : "disabled"} ${row.info.source === "auto" ? "own" : ""}`,
+  };
+}

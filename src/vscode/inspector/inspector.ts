@@ -1,0 +1,54 @@
+import * as vscode from "vscode";
+import type { Tracer } from "../../runtime/events/dispatch.ts";
+import { Trace } from "../../runtime/trace/trace.ts";
+import type { Chat } from "../chat/chat.ts";
+import { openSource } from "../extensions/sources.ts";
+import type { Pier } from "../pier.ts";
+import { labelText } from "../plain-text.ts";
+import { type Cause, causesOf, rememberCauses } from "./causes.ts";
+import { InspectorPanel } from "./inspector-panel.ts";
+
+/** The hook inspector, and "Why?". Returns the way to find a chat's tracer. */
+export function registerInspector({ context, chats, commands }: Pier): (chat: Chat) => Tracer {
+  const traceOf = chats.each((chat) => {
+    const trace = new Trace();
+    rememberCauses(chat, trace);
+    return trace;
+  });
+  let panel: InspectorPanel | undefined;
+  const inspect = (chat: Chat | undefined): void => panel?.inspect(chat && { chat, trace: traceOf(chat) });
+  context.subscriptions.push(chats.onDidChangeActive(inspect), { dispose: () => panel?.dispose() });
+
+  commands.register({
+    id: "pier.openInspector",
+    slash: { name: "inspect", description: "Watch what each extension's handlers do" },
+    run(chat) {
+      panel ??= new InspectorPanel(context.extensionUri, () => (panel = undefined));
+      inspect(chat);
+      panel.reveal();
+    },
+  });
+
+  commands.register({
+    id: "pier.explainCall",
+    async run(chat, toolCallId = "") {
+      const causes = causesOf(chat, toolCallId);
+      if (causes.length === 0) return await commands.run("pier.explainApproval", chat, toolCallId);
+      const cause = causes.length === 1 ? causes[0] : await pickCause(causes);
+      if (!cause) return;
+      inspect(chat);
+      panel?.select(toolCallId, cause.event);
+      await openSource(cause);
+    },
+  });
+  return traceOf;
+}
+
+async function pickCause(causes: Cause[]): Promise<Cause | undefined> {
+  const items = causes.map((cause) => ({
+    cause,
+    label: labelText(cause.extension + (cause.location ? `:${cause.location.line}` : "")),
+    description: `${cause.outcome} in ${cause.event}`,
+  }));
+  return (await vscode.window.showQuickPick(items, { title: "Handlers that changed this call, in order" }))?.cause;
+}

@@ -1,0 +1,12 @@
+import "@vscode/codicons/dist/codicon.css";
+import "../../../media/styles/inspector.css";
+import { createRoot } from "react-dom/client";
+import { connect } from "../host.ts";
+import { Inspector } from "./inspector.tsx";
+import { followRecords } from "./records.ts";
+
+const root = createRoot(document.getElementById("root") ?? document.body);
+
+document.body.dataset.pier = "inspector";
+followRecords();
+connect(() => root.render(<Inspector />));
