@@ -106,7 +106,13 @@ export class Composer {
 
   async #commandArguments(name: string, typed: string): Promise<Suggestion[]> {
     const command = this.#chat.session?.runner.registry.commands().get(name);
-    return (await command?.value.getArgumentCompletions?.(typed)) ?? [];
+    try {
+      return (await command?.value.getArgumentCompletions?.(typed)) ?? [];
+    } catch (error) {
+      const text = `Its suggestions for /${name} failed: ${errorMessage(error)}`;
+      this.#chat.notify("warning", text, { source: command?.extension.name });
+      return [];
+    }
   }
 }
 

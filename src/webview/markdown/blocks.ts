@@ -6,6 +6,9 @@ export interface Blocks {
   links: Links;
 }
 
+/** What follows these is read in the same way without them. */
+const SELF_CONTAINED = new Set(["space", "heading", "code", "hr"]);
+
 /**
  * Cuts a growing text into Markdown blocks, reading only its unfinished end again. What is inside a block's lines is
  * left for `inlineTokens`, so a long list or table pays only for the row that changed.
@@ -38,7 +41,7 @@ export class BlockReader {
       const { raw, type } = tokens[index] as MarkedToken;
       if (!tail.startsWith(raw, end)) break;
       end += raw.length;
-      if (type === "space" || raw.endsWith("\n\n")) [count, length] = [index + 1, end];
+      if (SELF_CONTAINED.has(type) || raw.endsWith("\n\n")) [count, length] = [index + 1, end];
     }
     for (const token of tokens.slice(0, count)) {
       this.#settled.push(token);

@@ -1,25 +1,8 @@
 /** The items that the page holds, kept in step with the host's changes. */
-import {
-  type Item,
-  MOVE_WINDOW,
-  WINDOW_CHANGED,
-  type WindowChange,
-  type WindowMove,
-} from "../../protocol/transcript.ts";
+import { MOVE_WINDOW, WINDOW_CHANGED, type WindowChange, type WindowMove } from "../../protocol/transcript.ts";
 import { onSignal, request } from "../host.ts";
 import { Store } from "../store.ts";
-
-export interface ItemWindow {
-  items: Item[];
-  hasEarlier: boolean;
-  hasLater: boolean;
-  /** Counts the conversations and branches shown. It is 0 until the first arrives. */
-  generation: number;
-}
-
-const EMPTY: ItemWindow = { items: [], hasEarlier: false, hasLater: false, generation: 0 };
-/** Text that arrives in a burst is laid out over several frames, so that typing is never held up. */
-const CHARACTERS_PER_FRAME = 2000;
+import { apply, CHARACTERS_PER_FRAME, EMPTY, inSteps } from "./changes.ts";
 
 export const itemWindow = new Store(EMPTY);
 
@@ -61,27 +44,4 @@ function drain(): void {
   itemWindow.set(shown);
   for (const resume of waiting) resume();
   if (backlog.length > 0) requestAnimationFrame(drain);
-}
-
-function inSteps({ append = [], ...rest }: WindowChange): WindowChange[] {
-  const steps: WindowChange[] = [rest];
-  for (const { text, ...fields } of append) {
-    for (let start = 0; start < text.length; start += CHARACTERS_PER_FRAME)
-      steps.push({
-        append: [{ id: fields.id, text: text.slice(start, start + CHARACTERS_PER_FRAME), streaming: true }],
-      });
-    if (!fields.streaming) steps.push({ append: [{ ...fields, text: "" }] });
-  }
-  return steps;
-}
-
-function apply(shown: ItemWindow, { window, put = [], append = [], reset }: WindowChange): ItemWindow {
-  const byId = new Map([...shown.items, ...put].map((item) => [item.id, item]));
-  for (const { id, text, ...fields } of append) {
-    const item = byId.get(id);
-    if (item && "streaming" in item) byId.set(id, { ...item, ...fields, text: item.text + text });
-  }
-  const { hasEarlier, hasLater } = window ?? shown;
-  const items = (window?.ids ?? shown.items.map(({ id }) => id)).flatMap((id) => byId.get(id) ?? []);
-  return { items, hasEarlier, hasLater, generation: shown.generation + (reset ? 1 : 0) };
 }
