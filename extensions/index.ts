@@ -16,6 +16,7 @@ interface Entry {
 
 /** The extensions that ship with Pier. They load after the user's, in this order. */
 const BUNDLED: readonly Entry[] = [
+  { name: "language", onByDefault: ["editor"], editorOnly: true, load: () => import("./language/index.ts") },
   { name: "plan-mode", onByDefault: ["editor"], load: () => import("./plan-mode.ts") },
   { name: "todo", onByDefault: ["editor"], load: () => import("./todo.ts") },
   { name: "question", onByDefault: ["editor"], load: () => import("./question.ts") },
@@ -27,9 +28,7 @@ const BUNDLED: readonly Entry[] = [
   { name: "mcp", onByDefault: ["editor", "command line"], startsPrograms: true, load: () => import("./mcp/index.ts") },
 ];
 
-export function bundledExtensions(
-  surface: Surface,
-): {
+export function bundledExtensions(surface: Surface): {
   name: string;
   enabledByDefault: boolean;
   startsPrograms?: boolean;

@@ -16,6 +16,7 @@ import { registerInspector } from "./vscode/inspector/inspector.ts";
 import { prepareModels, registerModels } from "./vscode/models/register.ts";
 import { registerPackages } from "./vscode/packages/register.ts";
 import type { Pier } from "./vscode/pier.ts";
+import { registerReview } from "./vscode/review/review.ts";
 import { registerBranchCommands } from "./vscode/sessions/branch-commands.ts";
 import { registerSessionCommands } from "./vscode/sessions/session-commands.ts";
 import { registerTranscript } from "./vscode/transcript/register.ts";
@@ -34,8 +35,7 @@ export function activate(context: vscode.ExtensionContext): void {
       editorSurroundings(pier, chat, {
         trust,
         prepareModels,
-        approver: approvalsOf(chat).approver,
-        files: editorFiles,
+        ...changesOf(chat).recording(approvalsOf(chat).approver, editorFiles),
         tracer: tracerOf(chat),
         ...loadingOf(chat),
         createUI: () => createUI(chat),
@@ -47,6 +47,7 @@ export function activate(context: vscode.ExtensionContext): void {
 
   const trust = registerTrust(pier);
   const approvalsOf = registerApprovals(pier);
+  const changesOf = registerReview(pier);
   const tracerOf = registerInspector(pier);
   const loadingOf = registerExtensions(pier);
   registerChatCommands(pier);

@@ -7,7 +7,7 @@ export interface StoreLimits {
 }
 
 /** Removes whole folders of a store, the longest unused first, until it is within its limits. Those in use stay. */
-export async function cleanUp(store: string, limits: StoreLimits, inUse: (name: string) => boolean): Promise<void> {
+export async function cleanUp(store: string, limits: StoreLimits, inUse: readonly string[]): Promise<void> {
   const entries = await readdir(store, { withFileTypes: true }).catch(() => []);
   const folders: { name: string; bytes: number; usedAt: number }[] = [];
   for (const { name } of entries.filter((entry) => entry.isDirectory() && !entry.name.endsWith(".lock")))
@@ -15,7 +15,8 @@ export async function cleanUp(store: string, limits: StoreLimits, inUse: (name: 
 
   let total = folders.reduce((sum, { bytes }) => sum + bytes, 0);
   for (const { name, bytes, usedAt } of folders.toSorted((a, b) => a.usedAt - b.usedAt)) {
-    if (inUse(name) || (total <= limits.maxBytes && Date.now() - usedAt <= limits.maxAgeMs)) continue;
+    if (inUse.includes(join(store, name)) || (total <= limits.maxBytes && Date.now() - usedAt <= limits.maxAgeMs))
+      continue;
     await rm(join(store, name), { recursive: true, force: true });
     total -= bytes;
   }

@@ -51,3 +51,20 @@ export function transplant(target: Uint8Array, to: Hunk["after"], source: Uint8A
   const lines = linesOf(target);
   return bytesOf([...lines.slice(0, to[0]), ...linesOf(source).slice(...from), ...lines.slice(to[1])]);
 }
+
+/** A hunk as a unified patch to look at, with a line on either side. */
+export function showHunk(before: Uint8Array, after: Uint8Array): (hunk: Hunk) => string {
+  const [old, now] = [linesOf(before), linesOf(after)];
+  const signed = (sign: string, lines: string[]): string[] =>
+    lines.map((line) => `${sign}${line.replace(/\n$/, "")}\n`);
+  return ({ before: from, after: to }) => {
+    const above = now.slice(Math.max(to[0] - 1, 0), to[0]);
+    return bytesOf([
+      `@@ -${from[0] + 1 - above.length} +${to[0] + 1 - above.length} @@\n`,
+      ...signed(" ", above),
+      ...signed("-", old.slice(...from)),
+      ...signed("+", now.slice(...to)),
+      ...signed(" ", now.slice(to[1], to[1] + 1)),
+    ]).toString();
+  };
+}

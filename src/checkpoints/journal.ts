@@ -42,11 +42,11 @@ export class Journal {
   readonly records: JournalRecord[] = [];
   /** Some line could not be read, as after a crash in the middle of it. */
   readonly damaged: boolean = false;
-  readonly #folder: string;
+  readonly folder: string;
   readonly #file: string;
 
   constructor(folder: string) {
-    this.#folder = folder;
+    this.folder = folder;
     this.#file = join(folder, "journal.jsonl");
     for (const line of (readTextFile(this.#file) ?? "").split("\n").filter(Boolean)) {
       const record = v.safeParse(LINE, line);
@@ -66,7 +66,7 @@ export class Journal {
     const version = versionOf(content);
     if (!content || !version) return null;
     await this.#prepare();
-    if (!(await this.#read(version.id))) await writeFile(join(this.#folder, version.id), content.bytes);
+    if (!(await this.#read(version.id))) await writeFile(join(this.folder, version.id), content.bytes);
     return version;
   }
 
@@ -78,12 +78,12 @@ export class Journal {
   }
 
   async #read(id: string): Promise<Uint8Array | undefined> {
-    const bytes = await readFile(join(this.#folder, id)).catch(() => undefined);
+    const bytes = await readFile(join(this.folder, id)).catch(() => undefined);
     return bytes && contentId(bytes) === id ? bytes : undefined;
   }
 
   async #prepare(): Promise<void> {
     // The copies may hold secrets.
-    await mkdir(this.#folder, { recursive: true, mode: 0o700 });
+    await mkdir(this.folder, { recursive: true, mode: 0o700 });
   }
 }

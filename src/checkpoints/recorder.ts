@@ -3,6 +3,7 @@ import { realLocation } from "../base/paths.ts";
 import type { Checkpoints } from "./checkpoints.ts";
 import type { Step } from "./journal.ts";
 import type { Snapshot, Snapshots } from "./snapshots.ts";
+import { isSameVersion, type Version } from "./version.ts";
 import { versionOf } from "./working-files.ts";
 
 /** A stretch of time in which commands run. */
@@ -22,11 +23,14 @@ const GIT_FOLDER = /[\\/]\.git[\\/]/;
 export class ChangeRecorder {
   readonly #checkpoints: Checkpoints;
   readonly #folders: () => readonly Snapshots[];
+  readonly #isOwn: (path: string) => boolean;
   readonly #running = new Set<string>();
   #watch: Watch | undefined;
   #queue: Promise<unknown> = Promise.resolve();
 
-  constructor(checkpoints: Checkpoints, folders: () => readonly Snapshots[]) {
+  /** `isOwn` tells Pier's own files, such as a history that is kept in the workspace and grows while commands run. */
+  constructor(checkpoints: Checkpoints, folders: () => readonly Snapshots[], isOwn: (path: string) => boolean) {
+    this.#isOwn = isOwn;
     this.#checkpoints = checkpoints;
     this.#folders = folders;
   }
@@ -61,6 +65,11 @@ export class ChangeRecorder {
     });
   }
 
+  /** Resolves when the calls that have ended are recorded. */
+  caughtUp(): Promise<unknown> {
+    return this.#queue;
+  }
+
   /** Says that the user or another chat has written a file. */
   noteOtherWriter(path: string): void {
     this.#watch?.shared.add(realLocation(path));
@@ -76,11 +85,16 @@ export class ChangeRecorder {
     const { files, journal } = this.#checkpoints;
     const step = newStep();
     const before = await journal.store(await files.read(path));
-    await write();
-    const after = await files.read(path).catch(() => undefined);
+    // A write can fail after it has changed an open document.
+    await write().finally(() => this.#recordOutcome(step, path, before));
+  }
+
+  async #recordOutcome(step: Step, path: string, before: Version): Promise<void> {
+    const after = await this.#checkpoints.files.read(path).then(versionOf, () => undefined);
+    if (isSameVersion(after, before)) return;
     if (GIT_FOLDER.test(path)) step.gaps.push(`${path}, because it is git's own`);
     else if (after === undefined) step.gaps.push(`${path}, because it is too large`);
-    else step.changes.push({ path, before, after: versionOf(after) });
+    else step.changes.push({ path, before, after });
     await this.#checkpoints.record(step);
   }
 
@@ -101,7 +115,8 @@ export class ChangeRecorder {
   }
 
   async #collect({ step, shared }: Watch, folder: Snapshots, before: Snapshot): Promise<void> {
-    const { changes, large } = await folder.compare(before, await folder.take());
+    const { changes: all, large } = await folder.compare(before, await folder.take());
+    const changes = all.filter(({ path }) => !this.#isOwn(path));
     for (const path of large) step.gaps.push(`${path}, because it is too large`);
     const ids = [...new Set(changes.flatMap((change) => change.before?.id ?? []))];
     let stored = 0;

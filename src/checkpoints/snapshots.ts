@@ -3,7 +3,7 @@ import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
 import { withFileLock } from "../base/json-file.ts";
-import { realLocation } from "../base/paths.ts";
+import { isInside, realLocation } from "../base/paths.ts";
 import { ShadowGit } from "./shadow-git.ts";
 import { type Change, contentId, type FileType, MAX_FILE_BYTES, type Version } from "./version.ts";
 
@@ -25,19 +25,23 @@ const TYPES: Record<string, FileType> = { "100644": "file", "100755": "executabl
 /** Finds out what commands change in a workspace folder, and what was there before. */
 export class Snapshots {
   readonly root: string;
-  readonly #folder: string;
+  /** Where in the store it is kept. */
+  readonly folder: string;
   readonly #git: ShadowGit;
+  /** Why the folder gets no snapshots. Finding that out again for every command would be slow. */
+  #refusal: Error | undefined;
   #queue: Promise<unknown> = Promise.resolve();
 
   constructor(store: string, root: string) {
     this.root = realLocation(root);
-    this.#folder = join(store, contentId(Buffer.from(this.root)));
-    this.#git = new ShadowGit(this.#folder, this.root);
+    this.folder = join(store, contentId(Buffer.from(this.root)));
+    this.#git = new ShadowGit(this.folder, this.root);
+    if (isInside(this.root, realLocation(store))) this.#refusal = new Error("the folder holds VS Code's own data");
   }
 
   /** Only the first is slow: later ones read just the files that changed. */
   take(): Promise<Snapshot> {
-    const taken = this.#queue.then(() => withFileLock(this.#folder, () => this.#take()));
+    const taken = this.#queue.then(() => withFileLock(this.folder, () => this.#take()));
     this.#queue = taken.catch(() => undefined);
     return taken;
   }
@@ -71,10 +75,11 @@ export class Snapshots {
   }
 
   async #take(): Promise<Snapshot> {
+    if (this.#refusal) throw this.#refusal;
     await this.#git.prepare();
     const tracked = await this.#git.list(["diff-files", "--name-status", "-z"]).catch(async (error: unknown) => {
       // A damaged index would fail for ever, and the store is only a cache.
-      await rm(this.#folder, { recursive: true, force: true });
+      await rm(this.folder, { recursive: true, force: true });
       throw error;
     });
     const withStatus = (deleted: boolean): string[] =>
@@ -94,7 +99,7 @@ export class Snapshots {
   }
 
   async #sort(paths: readonly string[]): Promise<{ kept: string[]; skipped: string[]; large: Snapshot["large"] }> {
-    if (paths.length > MAX_FILES) throw new Error(`the folder has more than ${MAX_FILES.toLocaleString("en")} files`);
+    if (paths.length > MAX_FILES) this.#refuse(`the folder has more than ${MAX_FILES.toLocaleString("en")} files`);
     const sorted = { kept: [] as string[], skipped: [] as string[], large: new Map<string, string>() };
     let bytes = 0;
     for (const [index, path] of paths.entries()) {
@@ -106,9 +111,13 @@ export class Snapshots {
         sorted.kept.push(path);
         bytes += stats.size;
       }
-      if (bytes > MAX_NEW_BYTES) throw new Error("the folder holds more than 1 GB that git does not ignore");
+      if (bytes > MAX_NEW_BYTES) this.#refuse("the folder holds more than 1 GB that git does not ignore");
     }
     return sorted;
+  }
+
+  #refuse(reason: string): never {
+    throw (this.#refusal = new Error(reason));
   }
 
   async #update(options: readonly string[], paths: readonly string[]): Promise<void> {

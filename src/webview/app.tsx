@@ -8,6 +8,7 @@ import { ChatSwitcher } from "./chat-switcher.tsx";
 import { Composer } from "./composer/composer.tsx";
 import { useHostState } from "./host.ts";
 import { Queue } from "./queue.tsx";
+import { ChangedFiles } from "./review/changed-files.tsx";
 import { Areas } from "./surfaces/areas.tsx";
 import { Screens } from "./surfaces/screens.tsx";
 import { Transcript } from "./transcript/transcript.tsx";
@@ -25,6 +26,7 @@ export function App(): ReactNode {
         <Cards />
         <ActivityLine />
         <Queue />
+        <ChangedFiles />
         <Areas place="aboveEditor" />
         <Screens />
         <Composer />

@@ -16,7 +16,11 @@ function setUp(files: Files = {}) {
   const open = () => new Checkpoints(new Journal(join(store, "chat")), new WorkingFiles());
   const checkpoints = open();
   const snapshots = new Snapshots(store, cwd);
-  const recorder = new ChangeRecorder(checkpoints, () => [snapshots]);
+  const recorder = new ChangeRecorder(
+    checkpoints,
+    () => [snapshots],
+    () => false,
+  );
   const at = (path: string) => join(cwd, path);
   const during = async (work: () => unknown) => {
     await recorder.begin("call");
@@ -210,8 +214,8 @@ test("clean-up removes what is old, then the least recent until the rest fits", 
   const day = 86_400_000;
   for (const [name, days] of Object.entries(ages))
     fs.utimesSync(join(store, name, "file"), 0, new Date(Date.now() - days * day));
-  await cleanUp(store, { maxBytes: 1000, maxAgeMs: 30 * day }, (name) => name === "open");
+  await cleanUp(store, { maxBytes: 1000, maxAgeMs: 30 * day }, [join(store, "open")]);
   expect(fs.readdirSync(store)).toEqual(["newer", "older", "open"]);
-  await cleanUp(store, { maxBytes: 200, maxAgeMs: 30 * day }, (name) => name === "open");
+  await cleanUp(store, { maxBytes: 200, maxAgeMs: 30 * day }, [join(store, "open")]);
   expect(fs.readdirSync(store)).toEqual(["newer", "open"]);
 });

@@ -83,7 +83,7 @@ async function goTo(session: AgentSession, entryId: string, options?: Navigation
   if (history.getEntries().at(-1)?.id !== history.getLeafId()) history.appendCustomEntry("pier.position");
 }
 
-async function pickMessage(chat: Chat, placeHolder: string): Promise<string> {
+export async function pickMessage(chat: Chat, placeHolder: string): Promise<string> {
   const messages = (await chat.ready()).history.getBranch().filter(isUserMessage).reverse();
   if (messages.length === 0) throw new Error("You have sent no message in this chat yet.");
   const rows = messages.map((entry) => ({
