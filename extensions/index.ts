@@ -23,7 +23,7 @@ const BUNDLED: readonly Entry[] = [
   { name: "protected-paths", onByDefault: [], load: () => import("./protected-paths.ts") },
   { name: "mask-secrets", onByDefault: [], load: () => import("./mask-secrets.ts") },
   { name: "issue-links", onByDefault: [], load: () => import("./issue-links.ts") },
-
+  { name: "write-extension", onByDefault: ["editor"], load: () => import("./write-extension/index.ts") },
   { name: "tool-search", onByDefault: ["editor", "command line"], load: () => import("./tool-search/index.ts") },
   { name: "mcp", onByDefault: ["editor", "command line"], startsPrograms: true, load: () => import("./mcp/index.ts") },
 ];
