@@ -13,6 +13,7 @@ import { registerEditorActions } from "./vscode/editor-actions/register.ts";
 import { registerExtensions } from "./vscode/extensions/extensions.ts";
 import { registerHistory } from "./vscode/history/history-commands.ts";
 import { registerInspector } from "./vscode/inspector/inspector.ts";
+import { recentChoice } from "./vscode/models/recent-choice.ts";
 import { prepareModels, registerModels } from "./vscode/models/register.ts";
 import { registerPackages } from "./vscode/packages/register.ts";
 import type { Pier } from "./vscode/pier.ts";
@@ -35,6 +36,7 @@ export function activate(context: vscode.ExtensionContext): void {
       editorSurroundings(pier, chat, {
         trust,
         prepareModels,
+        recentChoice: (settings) => recentChoice(context, settings),
         ...changesOf(chat).recording(approvalsOf(chat).approver, editorFiles),
         tracer: tracerOf(chat),
         ...loadingOf(chat),

@@ -9,6 +9,8 @@ export interface ModelWishes {
   requested?: { provider?: string; pattern: string };
   /** The model that the chat used last. */
   saved?: { provider: string; modelId: string } | null;
+  /** The model that the user picked last, in any chat. */
+  recent?: { provider: string; modelId: string };
   settings: Pick<Settings, "defaultProvider" | "defaultModel" | "enabledModels">;
 }
 
@@ -19,13 +21,13 @@ export interface ChosenModel {
 }
 
 /**
- * The model that a session starts with: the one requested, the chat's own, the user's default, or any that has
- * credentials. Throws if a requested model cannot be found.
+ * The model that a session starts with: the one requested, the chat's own, the user's last or default, or any
+ * that has credentials. Throws if a requested model cannot be found.
  */
 export async function chooseModel(models: ModelRuntime, wishes: ModelWishes): Promise<ChosenModel> {
   await models.settled();
   if (!namesOwnModel(models, wishes)) await models.loadCatalog();
-  const { requested, saved, settings } = wishes;
+  const { requested, saved, recent, settings } = wishes;
   if (requested) {
     const { provider: cliProvider, pattern: cliModel } = requested;
     const { error, ...choice } = resolveCliModel({ cliProvider, cliModel, modelRuntime: models });
@@ -34,7 +36,8 @@ export async function chooseModel(models: ModelRuntime, wishes: ModelWishes): Pr
   }
   const last = saved && usable(models, saved.provider, saved.modelId);
   if (last) return { model: last };
-  const choice = defaultChoice(models, settings);
+  const picked = recent && usable(models, recent.provider, recent.modelId);
+  const choice = picked ? { model: picked } : defaultChoice(models, settings);
   if (!saved) return choice;
   const instead = choice.model ? ` It goes on with ${referenceOf(choice.model)}.` : "";
   return { ...choice, warning: `This chat used ${saved.provider}/${saved.modelId}, which is not available.${instead}` };
@@ -94,10 +97,11 @@ export function resolveCliModel(options: {
 }
 
 /** Whether the first wish is exactly for a model that is usable already, so that the catalogue cannot change the choice. */
-function namesOwnModel(models: ModelRuntime, { requested, saved, settings }: ModelWishes): boolean {
+function namesOwnModel(models: ModelRuntime, { requested, saved, recent, settings }: ModelWishes): boolean {
   if (settings.enabledModels?.length) return false;
   if (!requested) {
-    const { provider, modelId } = saved ?? { provider: settings.defaultProvider, modelId: settings.defaultModel };
+    const { provider, modelId } = saved ??
+      recent ?? { provider: settings.defaultProvider, modelId: settings.defaultModel };
     return usable(models, provider, modelId) !== undefined;
   }
   const { name } = matchPattern(requested.pattern, []);

@@ -1,6 +1,6 @@
 import type { Api as ModelApi, Model } from "@earendil-works/pi-ai";
 import type { ThinkingLevel } from "@earendil-works/pi-agent-core";
-import type { ExtensionFactory, ToolDefinition } from "../api/index.ts";
+import type { ExtensionFactory, Settings, ToolDefinition } from "../api/index.ts";
 import type { Approver } from "../approvals/action.ts";
 import type { Problem } from "../base/errors.ts";
 import type { ModelRuntime } from "../models/model-runtime.ts";
@@ -29,6 +29,8 @@ export interface SessionHost {
   hostModules(cwd: string, extension: Extension): HostModules;
   /** Adds providers and keys of the host's own, before those of extensions. */
   prepareModels?(models: ModelRuntime): Promise<void>;
+  /** What a new chat starts with, ahead of the defaults in its settings. */
+  recentChoice?(settings: Settings): RecentChoice;
   writeClipboard?(text: string): PromiseLike<void>;
   /** Extension code failed in a session, which goes on. Failures to load are in `AgentSession.loadFailures`. */
   onExtensionError(error: ExtensionError): void;
@@ -40,6 +42,11 @@ export interface SessionHost {
   onLoading?(extension: Extension | undefined): void;
   /** An extension called `ctx.shutdown()`, and the session is idle. */
   requestShutdown?(): void;
+}
+
+export interface RecentChoice {
+  model?: { provider: string; modelId: string };
+  thinkingLevel?: ThinkingLevel;
 }
 
 export interface TrustHost {

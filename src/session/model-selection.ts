@@ -49,7 +49,8 @@ export class ModelSelection implements ModelChoice {
 
   /** Makes the first choice, which fires no event. Returns a warning if it is not the one that was asked for. */
   async initialize(carried?: ModelChoice): Promise<string | undefined> {
-    const { options, settings, models, history } = this.#core;
+    const { host, options, settings, models, history } = this.#core;
+    const recent = host.recentChoice?.(settings);
     const saved = history.buildSessionProjection();
     const savedLevel = history.getBranch().some(({ type }) => type === "thinking_level_change")
       ? (saved.thinkingLevel as ThinkingLevel)
@@ -63,6 +64,7 @@ export class ModelSelection implements ModelChoice {
         : await chooseModel(models, {
             requested: wanted,
             saved: saved.model,
+            recent: recent?.model,
             settings: { ...settings, enabledModels: options.scopedModels ?? settings.enabledModels },
           });
     const { model } = choice;
@@ -74,6 +76,7 @@ export class ModelSelection implements ModelChoice {
       savedLevel ??
       choice.thinkingLevel ??
       (model && settings.modelThinkingLevels?.[`${model.provider}/${model.id}`]) ??
+      recent?.thinkingLevel ??
       settings.defaultThinkingLevel ??
       "medium";
     if (model && options.apiKey) await models.setRuntimeApiKey(model.provider, options.apiKey);

@@ -18,6 +18,8 @@ const accounts = await serve(accountService);
 const company = await serve(companyServer);
 afterAll(() => [completions, accounts, company].forEach(({ close }) => close()));
 
+/** A served editor rewrites links to 127.0.0.1, and leaves this name for the same place alone. */
+const signInPages = accounts.url.replace("127.0.0.1", "accounts.localhost");
 let isDeviceApproved = false;
 
 /** The OAuth endpoints of two providers: Acme, which an extension registers, and a gateway that uses pi-ai's own flow. */
@@ -36,7 +38,7 @@ function accountService({ url, body }: Received): Answer {
   };
   switch (url.pathname) {
     case "/v1/oauth":
-      return { json: { authorizationEndpoint: `${url.origin}/authorize` } };
+      return { json: { authorizationEndpoint: `${signInPages}/authorize` } };
     case "/v1/oauth/device":
       return {
         json: { device_code: "d", user_code: "WXYZ-1234", verification_uri: url.origin, expires_in: 60, interval: 1 },
@@ -65,7 +67,7 @@ const ACME = `export default (pi) => pi.registerProvider("acme", {
   oauth: {
     name: "Acme Pro",
     async login(user) {
-      user.onAuth({ url: "${accounts.url}/authorize?next=a%26b%2Bc" });
+      user.onAuth({ url: "${signInPages}/authorize?next=a%26b%2Bc" });
       const body = new URLSearchParams({ code: await user.onManualCodeInput() });
       const token = await (await fetch("${accounts.url}/v1/oauth/token", { method: "POST", body })).json();
       if (token.error) throw new Error(token.error);
@@ -88,7 +90,6 @@ const test = editorTest({
     }),
     "extensions/acme.ts": ACME,
   },
-  userSettings: { "chat.disableAIFeatures": false },
   async prepare({ home }) {
     const packagePath = join(home, "supplier.vsix");
     const cwd = join(import.meta.dirname, "model-supplier");
@@ -130,7 +131,6 @@ test("an API key is kept out of the files, used, and survives a reload", async (
   await again.sees("Hello from a key");
   expect(completions.requests.at(-1)?.headers.authorization).toBe("Bearer typed-key");
   expect(project.read("../agent/auth.json")).toBeUndefined();
-  expect(JSON.parse(project.read("../agent/settings.json")!)).toMatchObject({ defaultProvider: "groq" });
 });
 
 test("a sign-in opens its page, takes a pasted code, and says why a wrong one failed", async ({ chat, workbench }) => {
@@ -156,10 +156,9 @@ test("a sign-in opens its page, takes a pasted code, and says why a wrong one fa
   );
 });
 
-test("the model and thinking level are picked or named, and can become the default", async ({
+test("the model and thinking level are picked or named, and a new chat starts with them", async ({
   chat,
   workbench,
-  project,
 }) => {
   await workbench.runCommand("Pier: Pick Thinking Level…");
   await workbench.pick("high");
@@ -172,12 +171,16 @@ test("the model and thinking level are picked or named, and can become the defau
 
   await chat.send("/model acme-2");
   await chat.button(/Acme Two/).click();
-  const row = workbench.quickRows.filter({ hasText: "Acme One" });
-  await row.hover();
+  await workbench.quickRows.getByText("in use · acme/acme-2").waitFor();
   await workbench.screenshot("model picker");
-  await row.getByLabel(/make the default/).click();
+  await workbench.pick("Acme One");
   await chat.button(/Acme One/).waitFor();
-  await expect.poll(() => project.read("../agent/settings.json")).toContain('"acme-1"');
+  await chat.send("/new");
+  await chat.sees("What shall we work on?");
+  completions.reply("A fresh start");
+  await chat.send("hello");
+  await chat.sees("A fresh start");
+  expect(completions.requests.at(-1)?.body).toMatchObject({ model: "acme-1", reasoning_effort: "high" });
 });
 
 test("pi-ai's own flow completes by callback and by device code, and can be cancelled", async ({ chat, workbench }) => {
@@ -256,7 +259,6 @@ test("a model of VS Code's calls tools, sees images, stops, and is there after a
   chat,
   workbench,
 }) => {
-  await chat.send("/new");
   await workbench.runCommand("Pier: Use VS Code's Models");
   await chat.sees("This chat uses Echo");
   await chat.send("read a.txt b.txt");

@@ -21,6 +21,8 @@ test.each<[Partial<ModelWishes>, string, string?]>([
   [{ settings: { defaultProvider: "two", defaultModel: "shared" } }, "two/shared"],
   [{ settings: { defaultModel: "wren-10", enabledModels: ["two/*:high"] } }, "two/shared", "high"],
   [{ settings: { defaultModel: "wren-10", enabledModels: ["wren-*"] } }, "one/wren-10"],
+  [{ recent: { provider: "two", modelId: "shared" }, settings: { defaultModel: "wren-10" } }, "two/shared"],
+  [{ recent: { provider: "gone", modelId: "shared" }, settings: { defaultModel: "wren-10" } }, "one/wren-10"],
   [{}, "one/wren-9"],
 ])("%j chooses %s", async (wishes, reference, level) => {
   const { model, thinkingLevel } = await chooseModel(await twoProviders(), { settings: {}, ...wishes });

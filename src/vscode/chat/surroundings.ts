@@ -15,7 +15,15 @@ const EDITOR_TOOLS = ["read", "bash", "edit", "write", "grep", "find", "ls"];
 /** What features contribute to a chat's sessions. */
 export type Contributions = Pick<
   SessionHost,
-  "approver" | "files" | "prepareModels" | "trust" | "createUI" | "tracer" | "onLoading" | "mayLoadExtensions"
+  | "approver"
+  | "files"
+  | "prepareModels"
+  | "recentChoice"
+  | "trust"
+  | "createUI"
+  | "tracer"
+  | "onLoading"
+  | "mayLoadExtensions"
 > & {
   options?: SessionOptions;
 };

@@ -1,13 +1,14 @@
 import type { Api, Model } from "@earendil-works/pi-ai";
 import { preferredModel } from "../../models/model-choice.ts";
 import { matchPattern, referenceOf } from "../../models/model-patterns.ts";
-import { loadSettings, updateSettings } from "../../resources/settings.ts";
 import type { AgentSession } from "../../session/agent-session.ts";
 import type { Chat } from "../chat/chat.ts";
 import type { Pier } from "../pier.ts";
 import { labelText } from "../plain-text.ts";
-import { marks, type PickerRow, pickOrPin } from "./default-picker.ts";
+import { type PickerRow, pickLive } from "./live-picker.ts";
+import { takeThinkingLevel } from "./pick-thinking.ts";
 import { separator } from "./prompts.ts";
+import { rememberChoice } from "./recent-choice.ts";
 import { refreshChats } from "./refresh.ts";
 import { WAYS_IN } from "./ways-in.ts";
 
@@ -27,18 +28,18 @@ export async function pickModel(pier: Pier, chat: Chat, pattern?: string): Promi
   const { models: matches, name, thinkingLevel } = matchPattern(pattern ?? "", await models.getAvailable());
   const [only, ...others] = new Set(matches);
   if (only && others.length === 0) {
-    await use(chat, only);
-    if (thinkingLevel) selection.setThinkingLevel(thinkingLevel);
+    await takeModel(pier, chat, only);
+    if (thinkingLevel) await takeThinkingLevel(pier, chat, thinkingLevel);
     return;
   }
-  const { row, asDefault } = await pickOrPin<Row>({
+  const row = await pickLive<Row>({
     title: "Pick a Model",
     filter: name,
     current: selection.model && referenceOf(selection.model),
     rows: () => [...groupedRows(session), separator("More models"), ...WAYS_IN],
     loading: fetchLists(chat, session),
   });
-  if (row.model) await use(chat, row.model, asDefault);
+  if (row.model) await takeModel(pier, chat, row.model);
   else if (row.command) await pier.commands.run(row.command, chat);
 }
 
@@ -52,20 +53,17 @@ export async function startUsing(pier: Pier, chat: Chat, provider: string, added
   const model =
     offered.find(({ id }) => selection.model?.provider === provider && selection.model.id === id) ??
     preferredModel(offered);
-  if (model) await use(chat, model);
+  if (model) await takeModel(pier, chat, model);
   await refreshChats(pier);
   if (!model) return void chat.notify("warning", `${name} is connected, but offers no models to chat with.`);
   const actions = offered.length > 1 ? [{ label: "Pick Another Model", command: "pier.pickModel" } as const] : [];
   chat.notify("info", `${name} is set up. This chat uses ${model.name}.`, { actions });
 }
 
-/** The first model that a user takes becomes their default, so that they need not pick it in every chat. */
-async function use(chat: Chat, model: Model<Api>, asDefault = false): Promise<void> {
-  const { selection, setup } = await chat.ready();
+async function takeModel({ context }: Pier, chat: Chat, model: Model<Api>): Promise<void> {
+  const { selection, settings } = await chat.ready();
+  await rememberChoice(context, settings, { model: { provider: model.provider, modelId: model.id } });
   await selection.setModel(model);
-  const { user, problems } = loadSettings(setup.place);
-  if (asDefault || (user.defaultModel === undefined && problems.length === 0))
-    await updateSettings(setup.place, "user", { defaultProvider: model.provider, defaultModel: model.id });
 }
 
 /** Asks the providers whose lists change, such as VS Code. One that fails keeps the list it had. */
@@ -79,8 +77,7 @@ async function fetchLists(chat: Chat, { models }: AgentSession, providers?: stri
 }
 
 /** The models of the `enabledModels` setting come first, then each provider's. */
-function groupedRows({ models, selection, setup }: AgentSession): Row[] {
-  const { defaultProvider, defaultModel } = loadSettings(setup.place).merged;
+function groupedRows({ models, selection }: AgentSession): Row[] {
   const current = selection.model && referenceOf(selection.model);
   const scoped = selection.scoped.map(({ model }) => model);
   const rows: Row[] = [];
@@ -89,7 +86,7 @@ function groupedRows({ models, selection, setup }: AgentSession): Row[] {
     const group = scoped.includes(model) ? "Your models" : (models.getProvider(model.provider)?.name ?? model.provider);
     if (group !== lastGroup) rows.push(separator((lastGroup = group)));
     const key = referenceOf(model);
-    const facts = [...marks(key, current, `${defaultProvider}/${defaultModel}`), key, ...factsOf(model)];
+    const facts = [...(key === current ? ["in use"] : []), key, ...factsOf(model)];
     rows.push({ key, model, label: labelText(model.name), description: labelText(facts.join(" · ")) });
   }
   return rows;

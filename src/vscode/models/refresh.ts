@@ -10,13 +10,13 @@ export async function refreshChats({ chats }: Pier): Promise<void> {
 
 async function refreshChat(chat: Chat): Promise<void> {
   if (!chat.session) return;
-  const { models, selection, settings } = chat.session;
+  const { models, selection, settings, host } = chat.session;
   const known = new Set(models.problems.map(formatProblem));
   await models.refresh({ allowNetwork: false });
   for (const problem of models.problems) {
     if (!known.has(formatProblem(problem))) chat.notify(problem.severity, formatProblem(problem));
   }
-  const { model } = await chooseModel(models, { settings });
+  const { model } = await chooseModel(models, { settings, recent: host.recentChoice?.(settings).model });
   if (model && !selection.model) await selection.setModel(model);
   chat.changed();
 }

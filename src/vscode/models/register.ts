@@ -42,7 +42,7 @@ export function registerModels(pier: Pier): void {
   commands.register({
     id: "pier.pickThinkingLevel",
     slash: { name: "thinking", description: "Set how hard the model thinks", hint: "[level]" },
-    run: async (chat, level) => await (await import("./pick-thinking.ts")).pickThinkingLevel(chat, level),
+    run: async (chat, level) => await (await import("./pick-thinking.ts")).pickThinkingLevel(pier, chat, level),
   });
 
   // The walkthrough ticks its first step off by this.

@@ -95,7 +95,7 @@ export class SignInDialog implements AuthInteraction, Disposable {
 
   async #askForCode(placeholder: string | undefined, signal: AbortSignal): Promise<string> {
     const content = {
-      detail: `Finish signing in in your browser. ${PASTE_HINT}`,
+      detail: `Sign in with your browser. ${PASTE_HINT}`,
       field: { multiline: false, value: "", placeholder: placeholder ?? "The address or the code" },
       choices: [{ id: "continue", label: "Continue", primary: true }, CANCEL],
     };
@@ -110,7 +110,7 @@ export class SignInDialog implements AuthInteraction, Disposable {
     this.#page = page;
     const body = page.code === undefined ? undefined : ({ type: "code", text: page.code } as const);
     const answer = this.#showCard(
-      { detail: page.instructions ?? "Finish signing in in your browser.", body, choices: [CANCEL] },
+      { detail: page.instructions ?? "Sign in with your browser.", body, choices: [CANCEL] },
       this.signal,
     );
     const card = this.#card;
