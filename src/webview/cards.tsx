@@ -1,6 +1,6 @@
 import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState } from "react";
 import { ANSWER_CARD, type Card, CARDS, REVEAL_CARD } from "../protocol/cards.ts";
-import { focusComposer, isComposing } from "./composer/focus.ts";
+import { focusComposer, isComposing, noteAct } from "./composer/focus.ts";
 import { Button, IconButton } from "./controls/buttons.tsx";
 import { Diff } from "./controls/diff.tsx";
 import { Icon } from "./controls/icon.tsx";
@@ -39,6 +39,7 @@ function CardView({ card }: { card: Card }): ReactNode {
   const send = (choice?: string): void => void request(ANSWER_CARD, { id, choice, text });
   const settle = (choice?: string): void => {
     send(choice);
+    noteAct();
     focusComposer();
   };
   const onKeyDown = (event: KeyboardEvent): void => {

@@ -22,6 +22,7 @@ export interface Call {
   state: ToolState;
   /** Partial while it runs. */
   result?: CallResult;
+  runTimeMs?: number;
   /** Counts the changes to all of this. */
   revision: number;
 }

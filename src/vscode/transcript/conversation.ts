@@ -6,7 +6,7 @@ import type { AgentSession } from "../../session/agent-session.ts";
 import type { GateReport } from "../../session/tools/tool-calls.ts";
 import { DEFAULT_MAX_BYTES } from "../../tools/truncate.ts";
 import type { PlacedNote } from "../chat/notes.ts";
-import type { Call, CallResult } from "./call.ts";
+import { type Call, type CallResult, fieldOf } from "./call.ts";
 import { failureItem, userItem } from "./message-items.ts";
 import { branchRows, callRow, replyRows, type Row, type RowSources } from "./rows.ts";
 
@@ -20,6 +20,8 @@ export class Conversation implements Disposable {
   readonly #keys = new Map<string, string>();
   /** By a reply's key and a call's id. */
   readonly #gates = new Map<string, GateReport>();
+  /** How long a command itself ran, by the same key. The history's duration includes the wait for approval. */
+  readonly #runTimes = new Map<string, number>();
   /** The calls of the latest reply that have started. */
   readonly #progress = new Map<string, Pick<Call, "state" | "result" | "revision">>();
   /** `!` commands, by their id. */
@@ -94,6 +96,7 @@ export class Conversation implements Disposable {
       args: gate?.rewrittenArgs ?? args,
       originalArgs: gate?.rewrittenArgs === undefined ? undefined : args,
       ...progress,
+      runTimeMs: this.#runTimes.get(`${key}/${id}`),
       ...(gate?.blockedBy && { state: "blocked", blockedBy: gate.blockedBy.name }),
     };
   }
@@ -118,6 +121,8 @@ export class Conversation implements Disposable {
         });
       case "tool_execution_end": {
         const result = { ...(event.result as CallResult), durationMs: event.durationMs };
+        const seconds = fieldOf(fieldOf(result, "structuredContent"), "wall_time_seconds");
+        if (typeof seconds === "number") this.#runTimes.set(`${this.#openKey}/${event.toolCallId}`, seconds * 1000);
         return void this.#progress.set(event.toolCallId, {
           state: event.isError ? "failed" : "done",
           result,

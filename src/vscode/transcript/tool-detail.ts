@@ -26,7 +26,7 @@ function commandSections(call: Call): (ToolSection | undefined)[] {
   const details = call.result?.details;
   const path = textOf(details, "fullOutputPath");
   return [
-    code(textOf(call.args, "command") ?? "", "bash"),
+    code(textOf(call.args, "command") ?? ""),
     { type: "output", text: withColours(text, textOf(details, "colouredOutput")) },
     path ? { type: "remark", text: "Open the whole output", location: { path } } : undefined,
     remark(exitCode === undefined ? undefined : `Exit code ${exitCode}`),
@@ -66,7 +66,7 @@ function plainSections(call: Call): ToolSection[] {
   return [json(call.args, "Input"), { type: "output", text: limited(outputOf(call)) }];
 }
 
-function code(text: string, language: string, label?: string): ToolSection {
+function code(text: string, language?: string, label?: string): ToolSection {
   return { type: "code", text: limited(text).trimEnd(), language, label };
 }
 

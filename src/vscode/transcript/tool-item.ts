@@ -36,7 +36,11 @@ function describe(call: Call): Partial<ToolItem> {
   if (isCommand(call)) {
     const { exitCode } = splitExitCode(call);
     const outcome = exitCode ? `exit ${exitCode}` : undefined;
-    return { subject: textOf(args, "command"), outcome, durationMs: result?.durationMs };
+    return {
+      subject: textOf(args, "command"),
+      outcome,
+      durationMs: call.runTimeMs ?? (exitCode === undefined ? undefined : result?.durationMs),
+    };
   }
   switch (name) {
     case "read": {

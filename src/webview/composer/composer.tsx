@@ -9,7 +9,7 @@ import { request, useHostState, useSignal } from "../host.ts";
 import { EditorSlot } from "../surfaces/screens.tsx";
 import { Chips } from "./chips.tsx";
 import { CompletionPopup, optionId, POPUP_ID } from "./completion-popup.tsx";
-import { announceSend, focusComposer, isComposing } from "./focus.ts";
+import { focusComposer, isComposing, noteAct } from "./focus.ts";
 import { addImages } from "./images.ts";
 import { Footer, Toolbar } from "./toolbar.tsx";
 import { useCompletions } from "./use-completions.ts";
@@ -34,7 +34,7 @@ export function Composer(): ReactNode {
     if (!text.trim() && !hasImages) return;
     draft.replace("");
     completions.close();
-    announceSend();
+    noteAct();
     void request(SEND, { text, delivery });
   };
   const handleKey = (event: KeyboardEvent): boolean => {

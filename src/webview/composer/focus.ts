@@ -2,12 +2,13 @@
 import type { KeyboardEvent } from "react";
 import { Store } from "../store.ts";
 
-const sends = new Store(0);
+const acts = new Store(0);
 
-export const onDidSend = sends.subscribe;
+/** The user sent a message or answered a card, and will want to see what comes of it. */
+export const onDidAct = acts.subscribe;
 
-export function announceSend(): void {
-  sends.set(sends.get() + 1);
+export function noteAct(): void {
+  acts.set(acts.get() + 1);
 }
 
 export function focusComposer(): void {

@@ -1,4 +1,4 @@
-import { type ReactNode, useMemo } from "react";
+import { type CSSProperties, type ReactNode, useMemo } from "react";
 
 interface DiffLine {
   kind: "added" | "removed" | "context" | "gap";
@@ -11,8 +11,9 @@ const SIGNS = { added: "+", removed: "−", context: "", gap: "" };
 /** A unified patch, with line numbers: the old file's for removed lines and the new file's for the rest. */
 export function Diff({ patch }: { patch: string }): ReactNode {
   const lines = useMemo(() => readPatch(patch), [patch]);
+  const digits = String(lines.reduce((most, { number = 0 }) => Math.max(most, number), 0)).length;
   return (
-    <div className="diff">
+    <div className="diff" style={{ "--digits": digits } as CSSProperties}>
       {lines.map(({ kind, number, text }, index) => (
         <div key={index} className={`diff-line ${kind}`} data-line={number} data-sign={SIGNS[kind]}>
           {kind === "added" ? <ins>{text}</ins> : kind === "removed" ? <del>{text}</del> : <span>{text}</span>}

@@ -78,10 +78,15 @@ function ToolLine({ item }: { item: ToolItem & { id: string } }): ReactNode {
 }
 
 function Outcome({ item: { outcome, changes, durationMs } }: { item: ToolItem }): ReactNode {
-  const words = [outcome, durationMs === undefined ? undefined : formatDuration(durationMs)].filter(Boolean);
   return (
     <span className="outcome">
-      {words.join(" · ")}
+      {outcome}
+      {durationMs !== undefined && (
+        <span className="duration">
+          {outcome && " · "}
+          {formatDuration(durationMs)}
+        </span>
+      )}
       {changes && <span className="added"> +{changes.added}</span>}
       {changes && changes.removed > 0 && <span className="removed"> −{changes.removed}</span>}
     </span>

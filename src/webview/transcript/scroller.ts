@@ -8,7 +8,9 @@ const TRIM_ABOVE_ITEMS = 40;
 
 /** Follows the end of the transcript until the user leaves it, and keeps the window of items around the screen. */
 export class Scroller {
-  readonly following = new Store(true);
+  /** Whether the end is out of sight, and the view is staying where it is. */
+  readonly isAway = new Store(false);
+  #following = true;
   #viewport: HTMLElement | undefined;
   #lastTop = 0;
   #moving = false;
@@ -58,7 +60,7 @@ export class Scroller {
   #follow(following: boolean): void {
     // The browser's scroll anchoring holds the place when items above it come and go.
     this.#viewport?.style.setProperty("overflow-anchor", following ? "none" : "auto");
-    if (following !== this.following.get()) this.following.set(following);
+    this.#following = following;
   }
 
   readonly #update = (): void => {
@@ -68,15 +70,10 @@ export class Scroller {
     const { hasEarlier, hasLater } = itemWindow.get();
     const atEnd = scrollHeight - clientHeight - scrollTop < 2;
     if (scrollTop < this.#lastTop && !atEnd) this.hold();
-    else if (
-      atEnd &&
-      !hasLater &&
-      (scrollTop > this.#lastTop || scrollHeight === clientHeight) &&
-      !this.#hasSelection()
-    )
-      this.#follow(true);
+    else if (atEnd && !hasLater && !this.#hasSelection()) this.#follow(true);
+    this.isAway.set(!this.#following && (!atEnd || hasLater));
 
-    if (this.following.get()) viewport.scrollTop = scrollHeight;
+    if (this.#following && !atEnd) viewport.scrollTop = scrollHeight;
     // At the very top a browser does not anchor.
     else if (hasEarlier && scrollTop < 1) viewport.scrollTop = 1;
     this.#lastTop = viewport.scrollTop;
@@ -99,7 +96,7 @@ export class Scroller {
 
     this.#moving = true;
     // While it follows, the page may be behind the host, so its last item says nothing about where the window ends.
-    await moveWindow({ to: "range", first, last: this.following.get() ? undefined : last, extend });
+    await moveWindow({ to: "range", first, last: this.#following ? undefined : last, extend });
     this.#moving = false;
     requestAnimationFrame(this.#update);
   }

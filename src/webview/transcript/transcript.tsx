@@ -1,6 +1,6 @@
 import { type KeyboardEvent, type MouseEvent, type ReactNode, useEffect, useState } from "react";
 import { STATUS } from "../../protocol/chat.ts";
-import { focusComposer, onDidSend } from "../composer/focus.ts";
+import { focusComposer, onDidAct } from "../composer/focus.ts";
 import { IconButton } from "../controls/buttons.tsx";
 import { useHostState } from "../host.ts";
 import { useStore } from "../store.ts";
@@ -14,9 +14,9 @@ export function Transcript(): ReactNode {
   const { items, hasEarlier, generation } = useStore(itemWindow);
   const { phase, model } = useHostState(STATUS);
   const [scroller] = useState(() => new Scroller());
-  const following = useStore(scroller.following);
+  const isAway = useStore(scroller.isAway);
   useEffect(() => void scroller.toEnd(), [scroller, generation]);
-  useEffect(() => onDidSend(() => void scroller.toEnd()), [scroller]);
+  useEffect(() => onDidAct(() => void scroller.toEnd()), [scroller]);
 
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.key === "Escape") focusComposer();
@@ -52,7 +52,7 @@ export function Transcript(): ReactNode {
           {hasBegun && !model && <Welcome />}
         </div>
       </div>
-      {!following && (
+      {isAway && (
         <div className="to-end">
           <IconButton
             icon="arrow-down"
