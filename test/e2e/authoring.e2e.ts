@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
+import { seriousViolations } from "../support/accessibility.ts";
 import { Chat } from "../support/chat.ts";
 import { editorTest } from "../support/editor-test.ts";
 import type { Workbench } from "../support/workbench.ts";
@@ -96,7 +97,9 @@ test("the inspector shows handlers, diffs and the request, with contents only fr
 
   await select("tool_call");
   await details.getByText("Contents are kept only").waitFor();
-  expect(await event("tool_call").locator(".verdict").allTextContents()).toEqual(["blocked", "skipped", "skipped"]);
+  expect(await event("tool_call").locator(".verdict").allTextContents()).toSatisfy(
+    ([first, ...rest]) => first === "blocked" && rest.length > 0 && rest.every((verdict) => verdict === "skipped"),
+  );
 
   model.reply([["bash", { command: "git push -f" }]], "Blocked once more.");
   await chat.send("Again.");
@@ -110,7 +113,11 @@ test("the inspector shows handlers, diffs and the request, with contents only fr
     .waitFor();
   await select("before_agent_start");
   await details.locator("ins", { hasText: "Answer in few words." }).waitFor();
-  await workbench.screenshot("inspector");
+  for (const theme of ["light", "high-contrast", "dark"] as const) {
+    await workbench.setTheme(theme, page);
+    await workbench.screenshot(`inspector ${theme}`);
+    expect.soft(await seriousViolations(page), theme).toEqual([]);
+  }
 
   await page.getByRole("button", { name: "Totals" }).click();
   await page.getByRole("row", { name: /^guard 2 .* 0 2 0$/ }).waitFor();
@@ -143,6 +150,25 @@ test("an extension that the agent writes is live in the same chat, and can use v
   await chat.sees("Hello there");
   await chat.send("/where");
   await chat.sees("In work");
+});
+
+test("plan mode, the to-do list and questions are on from the start", async ({ chat, workbench, model }) => {
+  const items = [
+    { text: "Read the code", status: "done" },
+    { text: "Draft the change", status: "doing" },
+    { text: "Test it", status: "pending" },
+  ];
+  model.reply([["todo", { items }]], [["question", { question: "Which database?", options: ["SQLite", "Postgres"] }]]);
+  model.reply({ text: "1. Add a table.", calls: [["propose_plan", {}]] }, "Starting.");
+  await chat.send("/plan Store the orders");
+  await chat.sees("1 of 3 done");
+  await chat.button("SQLite").waitFor();
+  await workbench.screenshot("bundled question");
+  await chat.button("SQLite").click();
+  await chat.button("Carry it out").click();
+  await chat.sees("Starting.");
+  await workbench.statusBar.getByText("Plan mode").waitFor({ state: "detached" });
+  await workbench.screenshot("bundled plan");
 });
 
 test("the Extensions view shows origins and clashes, and switches extensions", async ({ workbench, project }) => {

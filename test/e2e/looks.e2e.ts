@@ -53,15 +53,7 @@ const test = editorTest({
   },
 });
 
-const THEMES = { light: "Light Modern", "high-contrast": "Dark High Contrast", dark: "Dark Modern" };
 const picture = (name: string) => join(packageRoot, "test-results/looks", `${name}.png`);
-
-async function setTheme(workbench: Workbench, { frame }: Chat, theme: keyof typeof THEMES) {
-  await workbench.runCommand("Preferences: Color Theme");
-  await workbench.quickInput.fill(THEMES[theme]);
-  await workbench.pick(THEMES[theme]);
-  await frame.locator(`body.vscode-${theme}`).waitFor();
-}
 
 async function setWidth({ page }: Workbench, { frame }: Chat, width: number) {
   const bar = await page.locator(".part.auxiliarybar").boundingBox();
@@ -77,7 +69,7 @@ async function setWidth({ page }: Workbench, { frame }: Chat, width: number) {
 async function inspect(workbench: Workbench, chat: Chat, state: string) {
   const widths = [250, 900];
   for (const theme of ["light", "high-contrast", "dark"] as const) {
-    await setTheme(workbench, chat, theme);
+    await workbench.setTheme(theme, chat.frame);
     for (const width of widths.reverse()) {
       await setWidth(workbench, chat, width);
       await workbench.page.locator(".part.auxiliarybar").screenshot({ path: picture(`${state}-${theme}-${width}`) });

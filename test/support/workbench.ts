@@ -3,6 +3,8 @@ import type { Frame, Locator, Page } from "playwright-core";
 import { vi } from "vitest";
 import { packageRoot } from "../../src/base/assets.ts";
 
+const THEMES = { light: "Light Modern", "high-contrast": "Dark High Contrast", dark: "Dark Modern" };
+
 /** A VS Code window, driven as a user would. */
 export class Workbench {
   /** The modal dialog. */
@@ -73,6 +75,14 @@ export class Workbench {
       }
       throw new Error(`No webview has ${selector}`);
     }, 30_000);
+  }
+
+  /** Waits until the webview has taken the theme on. */
+  async setTheme(theme: keyof typeof THEMES, webview: Frame): Promise<void> {
+    await this.runCommand("Preferences: Color Theme");
+    await this.quickInput.fill(THEMES[theme]);
+    await this.pick(THEMES[theme]);
+    await webview.locator(`body.vscode-${theme}`).waitFor();
   }
 
   /** Saves `test-results/<name>.png`. */

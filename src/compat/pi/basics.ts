@@ -9,7 +9,7 @@ export const VERSION = "1.10.0";
 
 export const getPackageDir = (): string => packageRoot;
 export const getDocsPath = (): string => join(packageRoot, "docs");
-export const getExamplesPath = (): string => join(packageRoot, "extensions", "examples");
+export const getExamplesPath = (): string => join(packageRoot, "extensions");
 export const getReadmePath = (): string => join(packageRoot, "README.md");
 
 export const defineTool = <T>(tool: T): T => tool;

@@ -40,7 +40,11 @@ async function reportStart(chat: Chat, session: AgentSession): Promise<void> {
   if (chat.session !== session) return;
   for (const problem of session.problems) {
     const path = problem.path && vscode.workspace.asRelativePath(problem.path);
-    chat.notify(problem.severity, formatProblem({ ...problem, path }), { actions: openAction(problem) });
+    const text = formatProblem({ ...problem, path });
+    // Each save of an extension makes a new session, which has the same warnings.
+    if (problem.severity === "warning" && chat.notes.all.some(({ note }) => "text" in note && note.text === text))
+      continue;
+    chat.notify(problem.severity, text, { actions: openAction(problem) });
   }
 }
 

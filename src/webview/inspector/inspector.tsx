@@ -35,7 +35,7 @@ export function Inspector(): ReactNode {
           </button>
         ))}
         <span className="spacer truncate muted" title="The chat that is shown">
-          {title}
+          {title && `Chat: ${title}`}
         </span>
         <input
           className="field"
