@@ -22,7 +22,7 @@ export async function probe(project: Project, top: string, body: string, run = r
     }`,
   );
   writeFileSync(result, "");
-  const { stderr } = await run(project, ["-e", file, ...args, "-p", "/probe"]);
+  const { stderr } = await run(project, ["-e", file, ...args, "-p", "/probe"], { timeout: 140_000 });
   const text = project.read(result);
   if (!text) throw new Error(`The probe did not finish: ${stderr}`);
   return JSON.parse(text)[0];
