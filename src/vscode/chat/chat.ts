@@ -66,6 +66,7 @@ export class Chat {
 
   readonly #services: ChatServices;
   readonly #banners = new Map<string, Banner>();
+  readonly #waits = new Set<() => void>();
   #owner: SessionOwner | undefined;
   #history: SessionManager | undefined;
   #status: SessionStatus | undefined;
@@ -179,10 +180,18 @@ export class Chat {
     this.changed();
   }
 
+  /** Something other than a card needs the user, until the result is disposed. Stop calls `dismiss`. */
+  waitForUser(dismiss: () => void): Disposable {
+    this.#waits.add(dismiss);
+    this.changed();
+    return { dispose: () => void (this.#waits.delete(dismiss) && this.changed()) };
+  }
+
   async stop(): Promise<void> {
     // The signal goes first, so that a gate sees why its question had no answer.
     const stopped = this.session?.abort();
     this.cards.dismissAll();
+    for (const dismiss of [...this.#waits]) dismiss();
     await stopped;
   }
 
@@ -190,7 +199,7 @@ export class Chat {
   changed(): void {
     this.#refresh ??= setImmediate(() => {
       this.#refresh = undefined;
-      const isWaiting = this.cards.all.length > 0;
+      const isWaiting = this.cards.all.length + this.#waits.size > 0;
       const status = this.#status?.read(isWaiting) ?? { ...STATUS.initial, phase: isWaiting ? "waiting" : "loading" };
       const queued = this.session?.queue.items ?? [];
       this.link.set(STATUS, { ...status, title: this.#title ?? status.title });

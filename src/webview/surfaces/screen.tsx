@@ -12,11 +12,22 @@ export function ActionButton(props: { id: string; action: SurfaceAction; icon: s
 }
 
 /** Says whose screen this is, and holds the ways out of it. `children` are further buttons. */
-export function ScreenBar({ surface, children }: { surface: Surface; children?: ReactNode }): ReactNode {
+export function ScreenBar({
+  surface,
+  note,
+  children,
+}: {
+  surface: Surface;
+  note?: string;
+  children?: ReactNode;
+}): ReactNode {
   const close = surface.place === "editor" ? "Use Pier's composer" : "Close";
   return (
     <div className="screen-bar">
-      <span className="screen-source">{surface.source}</span>
+      <span className="screen-source">
+        {surface.source}
+        {note}
+      </span>
       {children}
       <ActionButton id={surface.id} action="close" icon="close" label={`${close} (Shift+Escape)`} />
     </div>

@@ -30,8 +30,8 @@ export function Screens(): ReactNode {
     // A screen that a newer one covers comes back when that one ends.
     if (!inTab) return null;
     return (
-      <section key={id} className="screen" aria-label={`${surface.source} is open in a tab`}>
-        <ScreenBar surface={surface}>
+      <section key={id} className="screen" aria-label={`Screen of ${surface.source}`}>
+        <ScreenBar surface={surface} note=" is open in a tab">
           <ActionButton id={id} action="openInTab" icon="eye" label="Show its tab" />
           {!overlay && <ActionButton id={id} action="moveToChat" icon="arrow-down" label="Move into the chat" />}
         </ScreenBar>

@@ -1,5 +1,6 @@
 /** The page of a screen that has a tab of its own in the editor area. */
 import "@vscode/codicons/dist/codicon.css";
+import "../../../media/styles/chat.css";
 import type { ReactNode } from "react";
 import { createRoot } from "react-dom/client";
 import { SURFACES } from "../../protocol/surfaces.ts";

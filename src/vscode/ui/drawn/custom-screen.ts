@@ -44,6 +44,7 @@ export function showScreen(request: ScreenRequest): Promise<unknown> {
     const build = async (): Promise<void> => {
       const component = await factory(surface.tui, activeTheme, keybindings, done);
       parts.add({ dispose: () => surface.guard.release(component) });
+      if (open && options.blocked) parts.add(request.stage.chat.waitForUser(end));
       if (open) show(component);
     };
     // The extension is awaiting this call, so what its factory throws is its own to catch.

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Component } from "@earendil-works/pi-tui";
+import { type Component, isKeyRelease } from "@earendil-works/pi-tui";
 import { type Disposable, DisposableStore } from "../../../base/emitter.ts";
 import { FRAME } from "../../../protocol/surfaces.ts";
 import type { Caller } from "../../../runtime/call-site.ts";
@@ -63,7 +63,8 @@ export class LiveSurface implements Disposable {
         this.tui.watch(columns, rows);
       },
       input: (data) => {
-        const left = this.#keys.filter(data);
+        // A listener that matches a key would take its release for a second press.
+        const left = isKeyRelease(data) ? data : this.#keys.filter(data);
         if (left) this.tui.input(left);
       },
     };
