@@ -40,7 +40,7 @@ function textOf({ name, description, parameters, namespace }: Searchable): strin
 
 /** Splits `snake_case` and `camelCase` too, and lets a plural match its singular. */
 function wordsOf(text: string): string[] {
-  const words =
+  const words: string[] =
     text
       .replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2")
       .toLowerCase()

@@ -6,7 +6,7 @@ const SECRET_PATHS = [
   /(^|\/)(\.netrc|_netrc|\.npmrc|\.pypirc|\.pgpass|\.htpasswd|\.git-credentials|\.dev\.vars)$/,
   /(^|\/)(\.?credentials(\.json)?|secrets?\.(json|ya?ml|toml)|service[-_]?account[^/]*\.json)$/,
   /(^|\/)\.(ssh|aws|gnupg|kube)(\/|$)/,
-  /(^|\/)(\.docker\/config|agent\/auth)\.json$/,
+  /(^|\/)(\.docker\/config|agent\/(mcp-)?auth)\.json$/,
 ];
 
 /** Templates such as `.env.example` are written to be shared. */

@@ -51,7 +51,7 @@ export async function discover(
   const problems: Problem[] = [];
   const search: Search = { place, settings, scanner: new Scanner(problems) };
   const { extensionPaths = [], skillPaths = [], promptPaths = [], themePaths = [] } = options;
-  const given = { extensions: [], skills: skillPaths, prompts: promptPaths, themes: themePaths };
+  const given: ByKind<string[]> = { extensions: [], skills: skillPaths, prompts: promptPaths, themes: themePaths };
   const skipped = {
     extensions: options.noExtensions,
     skills: options.noSkills,

@@ -8,6 +8,9 @@ export interface MarkdownFile {
   body: string;
 }
 
+/** Text copied from a web page may have a no-break space after the colon, which nobody can see. */
+const PASTED_SPACE = /^([\w-]+:)\u00A0/gm;
+
 /** People write `argument-hint: [file] [focus]` without quotes, which YAML would take for a broken list. */
 const BRACKETED_HINT = /^(argument-hint: +)(\[.*)$/im;
 
@@ -22,7 +25,9 @@ export function readMarkdownFile(path: string): MarkdownFile {
 
 function parse({ header, body }: MarkdownParts, failure: (reason: string, line: number) => Error): MarkdownFile {
   if (!header) return { frontmatter: {}, body };
-  const yaml = header.yaml.replace(BRACKETED_HINT, (_, key: string, hint: string) => key + JSON.stringify(hint.trim()));
+  const yaml = header.yaml
+    .replace(PASTED_SPACE, "$1 ")
+    .replace(BRACKETED_HINT, (_, key: string, hint: string) => key + JSON.stringify(hint.trim()));
   const document = parseDocument(yaml, { prettyErrors: false });
   const [error] = document.errors;
   if (error) {

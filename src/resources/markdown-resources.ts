@@ -42,6 +42,7 @@ function readSkill(sourceInfo: SourceInfo, problems: Problem[]): Skill | undefin
 
 function readTemplate(sourceInfo: SourceInfo): PromptTemplate {
   const { field, body } = readFields(sourceInfo.path);
+  if (body.trim() === "") throw new FileError(sourceInfo.path, "the template has no text");
   const argumentHint = field("argument-hint");
   const firstLine = body.trim().split("\n", 1).join("").trim();
   const summary =

@@ -4,6 +4,7 @@ import type { Problem } from "../base/errors.ts";
 import { isJsonObject, type JsonObject, readJsonFile } from "../base/json-file.ts";
 import { descend, type Entry, listFolder, typeOf } from "./folder.ts";
 import { isGlob, isOverride, isSelected, isSkillFile, withSlashes } from "./patterns.ts";
+import { canonical } from "./place.ts";
 import { attempt } from "./problems.ts";
 
 export const RESOURCE_KINDS = ["extensions", "skills", "prompts", "themes"] as const;
@@ -24,6 +25,8 @@ const FILE_NAMES: ByKind<RegExp> = {
 /** Knows which files in a folder or a package are resources. What it cannot read joins `problems`. */
 export class Scanner {
   readonly #problems: Problem[];
+  /** The folders whose manifests are being followed. One may lead back to its own folder. */
+  readonly #following = new Set<string>();
 
   constructor(problems: Problem[]) {
     this.#problems = problems;
@@ -69,6 +72,7 @@ export class Scanner {
   }
 
   #manifest(root: string): JsonObject | undefined {
+    if (this.#following.has(canonical(root))) return undefined;
     const path = join(root, "package.json");
     const manifest = attempt(this.#problems, path, () => readJsonFile(path))?.pi;
     return isJsonObject(manifest) ? manifest : undefined;
@@ -77,15 +81,13 @@ export class Scanner {
   #declared(kind: ResourceKind, root: string, manifest: JsonObject): string[] {
     const entries = [manifest[kind]].flat().filter((entry) => typeof entry === "string");
     const overrides = entries.filter(isOverride);
-    return entries
+    this.#following.add(canonical(root));
+    const files = entries
       .filter((entry) => !isOverride(entry))
       .flatMap((entry) => (isGlob(entry) ? this.#expand(root, entry) : [resolve(root, entry)]))
-      .flatMap((path) => {
-        // A manifest may name its own folder, which must not lead back to the manifest.
-        if (kind !== "extensions" || path !== root) return this.named(kind, path);
-        return indexOf(root) ?? filesOf(kind, listFolder(root, this.#problems));
-      })
-      .filter((file) => isSelected(file, overrides, root));
+      .flatMap((path) => this.named(kind, path));
+    this.#following.delete(canonical(root));
+    return files.filter((file) => isSelected(file, overrides, root));
   }
 
   #expand(root: string, pattern: string): string[] {

@@ -2,6 +2,9 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import type { ExtensionAPI } from "../../src/api/index.ts";
+import { Arguments } from "../../src/cli/arguments.ts";
+import { commandLineHost } from "../../src/cli/host.ts";
+import { loadSetup } from "../../src/session/setup.ts";
 import { signalProcess } from "../../src/tools/shell/process-tree.ts";
 import { runPier } from "../support/command-line.ts";
 import { useProject } from "../support/project.ts";
@@ -234,4 +237,20 @@ test("on the command line a project's server needs trust, its calls need approva
   const pid = Number(await resultOf("--approve", "--auto-approve"));
   expect(pid).toBeGreaterThan(1);
   expect(signalProcess(pid, 0)).toBe(false);
+});
+
+test("reading a resource needs approval like the server's own tools", async () => {
+  const mcpServers = { demo: { ...everything, ...direct } };
+  const project = await useProject({ agentFiles: { "mcp.json": JSON.stringify({ mcpServers }) } });
+  project.model.reply([["read_mcp_resource", { server: "demo", uri: "demo://resource/dynamic/text/1" }]]);
+  await runPier(project, ["-p", "hi"]);
+  expect(project.model.requests.at(-1)?.body.messages.at(-1)?.content).toContain("--auto-approve");
+});
+
+test.each([false, true])("whether MCP is left out when Restricted Mode is %s", async (restricted) => {
+  const { cwd, agentDir } = await useProject();
+  const surroundings = { cwd, agentDir, mode: "text" as const, session: () => undefined, requestShutdown() {} };
+  const host = commandLineHost(new Arguments([]), surroundings);
+  const { loaded } = await loadSetup({ ...host, trust: { ...host.trust, isRestricted: () => restricted } }, {}, cwd);
+  expect(loaded.extensions.some(({ path }) => path === "builtin:mcp")).toBe(!restricted);
 });

@@ -87,6 +87,16 @@ test("links are followed, once, and also in a circle", async () => {
   expect(short([...skills, ...extensions])).toEqual(["agent/skills/group/a/SKILL.md", "agent/extensions/a.ts"]);
 });
 
+test("a manifest may name its own folder, or one above it", async () => {
+  const { find, short } = usePlace({
+    ...empty("agent/extensions/a/index.ts", "agent/extensions/b/index.ts"),
+    "agent/extensions/a/package.json": { pi: { extensions: ["."] } },
+    "agent/extensions/b/package.json": { pi: { extensions: [".."] } },
+  });
+  const { extensions, problems } = await find();
+  expect([short(extensions), problems]).toEqual([["agent/extensions/a/index.ts", "agent/extensions/b/index.ts"], []]);
+});
+
 test("paths that are given load despite the options that switch discovery off", async () => {
   const { find, short } = usePlace(empty("agent/extensions/a.ts", "agent/prompts/a.md", "work/b.md"));
   const found = await find({

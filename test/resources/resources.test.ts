@@ -80,6 +80,17 @@ describe("templates", () => {
     expect(expandPrompt("/reviews x", resources)).toBe("/reviews x");
   });
 
+  test("a no-break space after a field's name is a space, and an empty template is reported", async () => {
+    const { load } = usePlace({
+      "agent/prompts/a.md": "---\ndescription:\u00A0Pasted\n---\nGo",
+      "agent/prompts/b.md": "",
+    });
+    expect(await load()).toMatchObject({
+      prompts: [{ description: "Pasted" }],
+      problems: [{ message: "the template has no text" }],
+    });
+  });
+
   test("a hint of several bracketed words needs no quotes", async () => {
     const { load } = usePlace({ "agent/prompts/fix.md": "---\nargument-hint: [issue] [priority]\n---\nFix $1" });
     expect(await load()).toMatchObject({ prompts: [{ argumentHint: "[issue] [priority]" }], problems: [] });

@@ -9,6 +9,8 @@ import type { PackageStore } from "./store.ts";
 
 /** A chat waits for these installs, so one that hangs is given up. */
 const PATIENCE_MINUTES = 3;
+/** Without a network, npm would otherwise keep the chat waiting for over a minute. */
+const NO_RETRIES = { npm_config_fetch_retries: "0" };
 
 /** Gets the packages that a chat needs onto the disk as it starts. What fails is reported, and tried again next time. */
 export class Provisioner {
@@ -56,7 +58,7 @@ export class Provisioner {
     const signal = AbortSignal.timeout(PATIENCE_MINUTES * 60_000);
     try {
       const { PackageStore } = await import("./store.ts");
-      await work(new PackageStore(folder, this.#settings, { signal }));
+      await work(new PackageStore(folder, this.#settings, { signal, env: NO_RETRIES }));
       return undefined;
     } catch (error) {
       return signal.aborted ? `it took over ${PATIENCE_MINUTES} minutes` : errorMessage(error);

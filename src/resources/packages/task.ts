@@ -8,6 +8,8 @@ const LINES_IN_ERROR = 12;
 /** How a piece of work on packages is followed and stopped. */
 export interface Task {
   signal?: AbortSignal;
+  /** More variables for npm and git. */
+  env?: Record<string, string>;
   /** A step, in a few words. */
   onProgress?(message: string): void;
   /** What npm and git print. */
@@ -20,7 +22,7 @@ export async function runProgram([program = "", ...args]: string[], cwd: string,
   const { code } = await runProcess(program, args, {
     cwd,
     // There is no terminal to type a password into.
-    env: { ...process.env, GIT_TERMINAL_PROMPT: "0" },
+    env: { ...process.env, ...task.env, GIT_TERMINAL_PROMPT: "0" },
     signal: task.signal,
     onOutput(data, stream) {
       output[stream] = (output[stream] + data.toString()).slice(-KEPT_OUTPUT);
