@@ -47,6 +47,7 @@ function childEnvironment(scope: ExtensionScope, { env = process.env, blocking }
   const chosenDir = env.PI_CODING_AGENT_DIR === process.env.PI_CODING_AGENT_DIR ? undefined : env.PI_CODING_AGENT_DIR;
   return {
     ...env,
+    ...proxyVariables(scope, env),
     PI_CODING_AGENT_DIR: chosenDir ?? scope.host.agentDir,
     // In the desktop editor, `process.execPath` is the editor itself.
     ...(process.versions.electron && { ELECTRON_RUN_AS_NODE: "1" }),
@@ -54,6 +55,14 @@ function childEnvironment(scope: ExtensionScope, { env = process.env, blocking }
     [SOCKET_VARIABLE]: blocking ? "" : relay.address,
     [TOKEN_VARIABLE]: relay.admit(),
   };
+}
+
+/** The editor sends its own requests through a proxy, and past it to this machine. Node in a child must be told. */
+function proxyVariables(scope: ExtensionScope, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const configured = scope.session()?.models.requestEnv?.();
+  if (!configured || !(configured.https_proxy ?? env.https_proxy ?? env.HTTPS_PROXY)) return {};
+  const exceptions = [configured.no_proxy ?? env.no_proxy ?? env.NO_PROXY, "localhost", "127.0.0.1", "[::1]"];
+  return { ...configured, no_proxy: exceptions.filter(Boolean).join(), NODE_USE_ENV_PROXY: "1" };
 }
 
 function openRelay(scope: ExtensionScope): RelayServer {

@@ -31,7 +31,12 @@ export function inheritedPlace(scope: ExtensionScope, cwd: string, agentDir = sc
 export function inheritedApprover({ host }: ExtensionScope, origin: string): Approver {
   return {
     check: (action, call) =>
-      host.approver.check(action, { ...call, origin: call.origin ? `${origin} › ${call.origin}` : origin }),
+      host.approver.check(action, {
+        ...call,
+        // Some models number their calls, and the chat's own may have the same id.
+        toolCallId: `${origin}/${call.toolCallId}`,
+        origin: call.origin ? `${origin} › ${call.origin}` : origin,
+      }),
   };
 }
 
