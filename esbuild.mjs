@@ -1,11 +1,8 @@
 // Builds dist/: the extension, the command line and the test kit for Node, and the pages for the webview.
-import { copyFile, mkdir, rm } from "node:fs/promises";
-import { existsSync } from "node:fs";
+import { copyFile, rm } from "node:fs/promises";
 import { build } from "esbuild";
+import { buildNotices } from "./scripts/build-notices.mjs";
 import { buildTypes } from "./scripts/build-types.mjs";
-
-/** @param {Record<string, string>} entries */
-const present = (entries) => Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(file)));
 
 /** @type {import("esbuild").BuildOptions} */
 const shared = {
@@ -17,13 +14,14 @@ const shared = {
   minifyWhitespace: true,
   minifySyntax: true,
   sourcemap: process.argv.includes("--sourcemap"),
+  metafile: true,
   logLevel: "warning",
 };
 
 /** @type {import("esbuild").BuildOptions} */
 const host = {
   ...shared,
-  entryPoints: present({ extension: "src/extension.ts", cli: "src/cli/bin.ts", testing: "src/testing/index.ts" }),
+  entryPoints: { wiring: "src/vscode/wiring.ts", cli: "src/cli/bin.ts", testing: "src/testing/index.ts" },
   outdir: "dist",
   platform: "node",
   target: "node20.19",
@@ -43,14 +41,31 @@ const host = {
   },
 };
 
+/**
+ * What VS Code loads in every window. It is one file, as each further one costs a trip through the host's loader.
+ * @type {import("esbuild").BuildOptions}
+ */
+const entry = {
+  ...host,
+  entryPoints: ["src/extension.ts"],
+  splitting: false,
+  banner: {},
+  plugins: [
+    {
+      name: "wiring apart",
+      setup: (build) => build.onResolve({ filter: /\/wiring\.ts$/ }, () => ({ path: "./wiring.js", external: true })),
+    },
+  ],
+};
+
 /** @type {import("esbuild").BuildOptions} */
 const webview = {
   ...shared,
-  entryPoints: present({
+  entryPoints: {
     chat: "src/webview/main.tsx",
     screen: "src/webview/surfaces/tab.tsx",
     inspector: "src/webview/inspector/main.tsx",
-  }),
+  },
   outdir: "dist/webview",
   platform: "browser",
   minifyIdentifiers: true,
@@ -59,7 +74,10 @@ const webview = {
 };
 
 await rm("dist", { recursive: true, force: true });
-await Promise.all([build(host), build(webview), buildTypes()]);
-await mkdir("dist", { recursive: true });
+const [results] = await Promise.all([
+  Promise.all([entry, host, webview].map((options) => build(options))),
+  buildTypes(),
+]);
+buildNotices(results.flatMap(({ metafile }) => metafile ?? []));
 // jiti finds its transpiler by a path that no bundler can follow.
 await copyFile("node_modules/jiti/dist/babel.cjs", "dist/babel.cjs");

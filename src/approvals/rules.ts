@@ -15,7 +15,7 @@ function patternOf(rule: string, kind: "read" | "edit" | "tool"): string | undef
 /** Empty for a rule that is not about commands. */
 export function wordsOf(rule: string): string[] {
   if (PREFIXED.test(rule.trim())) return [];
-  return (rule.match(/"[^"]*"|'[^']*'|\S+/g) ?? []).map((word) => word.replace(/^(["'])(.*)\1$/s, "$2"));
+  return Array.from(rule.matchAll(/"[^"]*"|'[^']*'|\S+/g), ([word]) => word.replace(/^(["'])(.*)\1$/s, "$2"));
 }
 
 /** A relative path is taken from the workspace, and covers all that is below it. */

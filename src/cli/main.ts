@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { join, resolve } from "node:path";
 import { inspect } from "node:util";
 import { packageRoot } from "../base/assets.ts";

@@ -45,7 +45,7 @@ export class ChatIndex {
 }
 
 function describeChat({ path, mtimeMs }: ChatFileInfo): SessionInfo | undefined {
-  let chat;
+  let chat: ReturnType<typeof readChat> | undefined;
   try {
     chat = readChat(path);
   } catch (error) {

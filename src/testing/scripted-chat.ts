@@ -8,6 +8,7 @@ import { createHostModules } from "../compat/host-modules.ts";
 import { SessionManager } from "../history/session-manager.ts";
 import { formatExtensionError } from "../runtime/extension-error.ts";
 import { BUNDLED_PREFIX } from "../runtime/extension.ts";
+import type { AgentSession } from "../session/agent-session.ts";
 import { headlessUI } from "../session/headless-ui.ts";
 import type { BundledExtension, SessionHost, SessionOptions } from "../session/host.ts";
 import { SessionOwner } from "../session/session-owner.ts";
@@ -102,7 +103,8 @@ export class ScriptedChat implements TestChat {
   /** Waits for some work and for whatever extensions began because of it. */
   async #step(work: Promise<unknown>): Promise<void> {
     await work;
-    for (let settled; settled !== (await this.#owner.ready());) {
+    let settled: AgentSession | undefined;
+    while (settled !== (await this.#owner.ready())) {
       settled = await this.#owner.ready();
       await settled.activity.settled();
     }

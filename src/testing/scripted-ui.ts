@@ -1,6 +1,6 @@
 import { inspect, stripVTControlCharacters as plain } from "node:util";
 import type { TUI } from "@earendil-works/pi-tui";
-import type { ExtensionUIContext } from "../api/index.ts";
+import type { ExtensionUIContext, Theme } from "../api/index.ts";
 import type { ExtensionUIHost } from "../runtime/ui-host.ts";
 import { silentUI } from "../session/headless-ui.ts";
 import { defaultTheme } from "../terminal/theme.ts";
@@ -67,7 +67,7 @@ export class ScriptedUI implements TestUI {
       custom: async <T>() => this.#ask({ kind: "custom", title: "" }, (_answer): _answer is T => true) as T,
       notify: (message, type = "info") => void this.notifications.push({ message: plain(message), type }),
       setStatus: (key, text) => void (text ? this.#statuses.set(key, plain(text)) : this.#statuses.delete(key)),
-      setWidget: (key, content) =>
+      setWidget: (key: string, content: string[] | ((tui: TUI, theme: Theme) => Widget) | undefined) =>
         this.#setWidget(key, Array.isArray(content) ? { render: () => content } : content?.(NO_SCREEN, defaultTheme())),
       getEditorText: () => this.editorText,
       setEditorText: (text) => void (this.editorText = text),

@@ -4,6 +4,7 @@ import type * as vscode from "vscode";
 import { type Disposable, Emitter } from "../base/emitter.ts";
 import { errorMessage } from "../base/errors.ts";
 import type { HostMessage, Request, Signal, State, WebviewMessage } from "../protocol/channel.ts";
+import type { Page } from "./webview-page.ts";
 
 const WEBVIEW_MESSAGE: v.GenericSchema<WebviewMessage> = v.variant("type", [
   v.object({ type: v.literal("ready") }),
@@ -27,12 +28,11 @@ export class WebviewLink implements Disposable {
     return this.#outbox !== undefined;
   }
 
-  /** `running` says that the webview's page has loaded already, and so will not announce itself. */
-  attach(webview: vscode.Webview, running = false): void {
+  attach({ webview, isRunning }: Page): void {
     this.detach();
     this.#webview = webview;
     this.#listener = webview.onDidReceiveMessage((message: unknown) => void this.#receive(message));
-    if (running) this.#connect();
+    if (isRunning) this.#connect();
   }
 
   detach(): void {

@@ -1,12 +1,18 @@
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 
+export interface Page {
+  readonly webview: vscode.Webview;
+  /** Whether it has announced itself. It does so once, whoever listens. */
+  isRunning: boolean;
+}
+
 /** Loads one of the built pages. It can run no script but its own, and can fetch nothing from the network. */
 export function loadPage(
   webview: vscode.Webview,
   extensionUri: vscode.Uri,
   name: "chat" | "inspector" | "screen",
-): void {
+): Page {
   const root = vscode.Uri.joinPath(extensionUri, "dist", "webview");
   const asset = (file: string): string => webview.asWebviewUri(vscode.Uri.joinPath(root, file)).toString();
   const nonce = randomUUID();
@@ -34,4 +40,11 @@ export function loadPage(
   </head>
   <body><div id="root"></div></body>
 </html>`;
+
+  const page = { webview, isRunning: false };
+  const announcement = webview.onDidReceiveMessage(() => {
+    page.isRunning = true;
+    announcement.dispose();
+  });
+  return page;
 }

@@ -83,7 +83,7 @@ function CardView({ card }: { card: Card }): ReactNode {
           aria-labelledby={titleId}
           placeholder={field.placeholder}
           value={text}
-          onChange={({ target }) => setText(target.value)}
+          onChange={({ target }: { target: { value: string } }) => setText(target.value)}
           onKeyDown={onFieldKey}
         />
       )}

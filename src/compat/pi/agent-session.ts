@@ -1,5 +1,5 @@
 import type { AgentMessage, AgentState, ThinkingLevel } from "@earendil-works/pi-agent-core";
-import { contentText, getSupportedThinkingLevels, type ImageContent } from "@earendil-works/pi-ai";
+import { contentText, getSupportedThinkingLevels, type ImageContent, type Model } from "@earendil-works/pi-ai";
 import type * as Api from "../../api/index.ts";
 import { totalUsage } from "../../history/stats.ts";
 import type { PierEvent } from "../../runtime/events/table.ts";
@@ -116,7 +116,7 @@ export class AgentSession {
   getAllTools() { return this.#session.tools.describeAll(); }
   getToolDefinition(name: string) { return this.#session.tools.get(name)?.definition; }
   setActiveToolsByName(names: string[]) { this.#session.tools.setActive(names); }
-  setModel(...[model]: Args<"setModel">) { return this.#session.selection.setModel(model); }
+  setModel(model: Model<string>) { return this.#session.selection.setModel(model); }
   setThinkingLevel(level: ThinkingLevel) { this.#session.selection.setThinkingLevel(level); }
   getAvailableThinkingLevels(): ThinkingLevel[] { return this.model ? getSupportedThinkingLevels(this.model) : ["off"]; }
   supportsThinking() { return this.model?.reasoning === true; }

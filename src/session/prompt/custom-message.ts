@@ -7,7 +7,7 @@ export function toCustomMessage({ customType, content, display, details }: Custo
   return {
     role: "custom",
     customType,
-    content: (content as typeof content | undefined) ?? [],
+    content: content ?? [],
     display,
     details,
     timestamp: Date.now(),

@@ -60,10 +60,7 @@ export class SystemPrompt {
       ),
       toolGuidelines: Object.fromEntries(definitions.map((tool) => [tool.name, tool.promptGuidelines ?? []])),
       promptGuidelines: [],
-      sections:
-        folders.length > 0
-          ? { workspace: `The workspace has these folders too:\n${folders.join("\n")}` }
-          : ({} as Record<string, string>),
+      sections: folders.length > 0 ? { workspace: `The workspace has these folders too:\n${folders.join("\n")}` } : {},
     });
   }
 

@@ -54,7 +54,8 @@ export class ToolCalls implements Required<Core.ToolCallHooks> {
     const block = await runner.emit(event).catch((failure: unknown) => {
       if (!(failure instanceof HandlerFailure)) throw failure;
       const reason = `The extension ${failure.extension.name} failed while checking this call, so it did not run: ${failure.message}`;
-      return { by: failure.extension, result: { reason } as Api.ToolCallEventResult };
+      const result: Api.ToolCallEventResult = { reason };
+      return { by: failure.extension, result };
     });
     const rewritten = !isDeepStrictEqual(original, input);
     if (rewritten) this.#originals.set(input, original);

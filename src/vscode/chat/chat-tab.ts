@@ -1,11 +1,10 @@
 import * as vscode from "vscode";
 import { type Disposable, DisposableStore } from "../../base/emitter.ts";
 import { CHAT_ID, type Phase } from "../../protocol/chat.ts";
+import { TAB_VIEW_TYPE } from "../manifest.ts";
 import { firstWords, labelText } from "../plain-text.ts";
 import { loadPage } from "../webview-page.ts";
 import type { Chat, ChatView } from "./chat.ts";
-
-export const TAB_VIEW_TYPE = "pier.chatTab";
 
 const PREFIXES: Record<Phase, string> = { loading: "", idle: "", working: "Working: ", waiting: "Waiting: " };
 
@@ -29,9 +28,8 @@ export class ChatTab implements ChatView, Disposable {
       }));
     const icon = (theme: string): vscode.Uri => vscode.Uri.joinPath(extensionUri, "media", `pier-${theme}.svg`);
     panel.iconPath = { light: icon("light"), dark: icon("dark") };
-    loadPage(panel.webview, extensionUri, "chat");
     chat.link.set(CHAT_ID, chat.id);
-    chat.link.attach(panel.webview);
+    chat.link.attach(loadPage(panel.webview, extensionUri, "chat"));
 
     const retitle = (): void => {
       const { phase, title } = chat.status;
@@ -53,6 +51,11 @@ export class ChatTab implements ChatView, Disposable {
       }),
     );
     chat.changed();
+  }
+
+  /** Whether it is the active editor. */
+  get isActive(): boolean {
+    return this.#isOpen && this.#panel.active;
   }
 
   shows(): boolean {

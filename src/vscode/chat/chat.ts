@@ -71,7 +71,7 @@ export class Chat {
   #history: SessionManager | undefined;
   #status: SessionStatus | undefined;
   #title: string | undefined;
-  #refresh: NodeJS.Immediate | undefined;
+  #isStale = false;
   #perSession = new DisposableStore();
   #started: Promise<unknown> = Promise.resolve();
 
@@ -197,8 +197,10 @@ export class Chat {
 
   /** Brings the status up to date, once for all the changes of a moment. */
   changed(): void {
-    this.#refresh ??= setImmediate(() => {
-      this.#refresh = undefined;
+    if (this.#isStale) return;
+    this.#isStale = true;
+    setImmediate(() => {
+      this.#isStale = false;
       const isWaiting = this.cards.all.length + this.#waits.size > 0;
       const status = this.#status?.read(isWaiting) ?? { ...STATUS.initial, phase: isWaiting ? "waiting" : "loading" };
       const queued = this.session?.queue.items ?? [];

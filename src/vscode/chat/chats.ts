@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
-import * as vscode from "vscode";
+import type * as vscode from "vscode";
 import { type Disposable, Emitter } from "../../base/emitter.ts";
 import type { SessionManager } from "../../history/session-manager.ts";
 import { type ChatPlace, type ChatRecord, ChatRecords } from "./chat-records.ts";
-import { ChatTab, TAB_VIEW_TYPE } from "./chat-tab.ts";
+import { ChatTab } from "./chat-tab.ts";
 import { Chat, type ChatServices } from "./chat.ts";
 import { homeFolder } from "./folders.ts";
 import { openHistory } from "./open-history.ts";
-import { SIDE_BAR_VIEW, SideBar } from "./side-bar.ts";
+import { SideBar } from "./side-bar.ts";
 
 /** The open chats of this window, and where each is shown. */
 export class Chats {
@@ -20,28 +20,18 @@ export class Chats {
   /** A chat opened, closed or changed its status. */
   readonly onDidChange = this.#changes.event;
 
+  readonly sideBar: SideBar;
   readonly #services: ChatServices;
-  readonly #sideBar: SideBar;
   #all: readonly Chat[] = [];
   #active: Chat | undefined;
 
   constructor(services: Omit<ChatServices, "records">) {
-    const { context } = services;
-    this.#services = { ...services, records: new ChatRecords(context.workspaceState) };
-    this.#sideBar = new SideBar(context.extensionUri, {
-      restore: () => this.#inSideBar(),
+    this.#services = { ...services, records: new ChatRecords(services.context.workspaceState) };
+    this.sideBar = new SideBar({
+      restore: () => this.inSideBar(),
       activate: (chat) => this.#activate(chat),
     });
-    this.onDidChange(() => this.#sideBar.update(this.#all));
-    context.subscriptions.push(
-      vscode.window.registerWebviewViewProvider(SIDE_BAR_VIEW, this.#sideBar, {
-        webviewOptions: { retainContextWhenHidden: true },
-      }),
-      vscode.window.registerWebviewPanelSerializer(TAB_VIEW_TYPE, {
-        deserializeWebviewPanel: async (panel, state: { chatId?: unknown } | undefined) =>
-          this.#restoreTab(panel, state?.chatId),
-      }),
-    );
+    this.onDidChange(() => this.sideBar.update(this.#all));
   }
 
   get all(): readonly Chat[] {
@@ -55,7 +45,18 @@ export class Chats {
 
   /** The active chat. If none is open, the side bar's is brought back or begun. */
   current(): Chat {
-    return this.#active ?? this.#inSideBar();
+    return this.#active ?? this.inSideBar();
+  }
+
+  /** The chat that the side bar shows, which it always has once it is asked. */
+  inSideBar(): Chat {
+    this.#restoreSideBar();
+    return this.sideBar.chat ?? this.open("sideBar");
+  }
+
+  /** The chat in the active editor, if that is one. */
+  inActiveTab(): Chat | undefined {
+    return this.#all.find(({ view }) => view instanceof ChatTab && view.isActive);
   }
 
   async show(options?: { preserveFocus?: boolean }): Promise<Chat> {
@@ -85,6 +86,13 @@ export class Chats {
     const chat = this.#create(this.#newRecord(place, from.history?.getCwd() ?? from.cwd), from.history);
     this.#place(chat);
     return chat;
+  }
+
+  /** Takes over a panel that VS Code brought back after a reload. */
+  restoreTab(panel: vscode.WebviewPanel, id: unknown): void {
+    const record = this.#services.records.all.find((saved) => saved.id === id && saved.place === "tab");
+    if (!record || this.#all.some((chat) => chat.record === record)) panel.dispose();
+    else this.#place(this.#create(record), panel);
   }
 
   /** Shows a chat in the other place. It goes on as it was. */
@@ -133,7 +141,7 @@ export class Chats {
   }
 
   #place(chat: Chat, panel?: vscode.WebviewPanel): void {
-    if (chat.record.place === "sideBar") return this.#sideBar.present(chat);
+    if (chat.record.place === "sideBar") return this.sideBar.present(chat);
     chat.view = new ChatTab(chat, this.#services.context.extensionUri, panel, {
       activate: () => this.#activate(chat),
       close: () => void this.close(chat),
@@ -146,27 +154,15 @@ export class Chats {
     chat.view = undefined;
     chat.hasFocus = false;
     if (view instanceof ChatTab) view.dispose();
-    else this.#sideBar.withdraw(chat, latest(this.#all.filter((other) => other.view === this.#sideBar)));
-  }
-
-  /** The chat that the side bar shows, which it always has once it is asked. */
-  #inSideBar(): Chat {
-    this.#restoreSideBar();
-    return this.#sideBar.chat ?? this.open("sideBar");
+    else this.sideBar.withdraw(chat, latest(this.#all.filter((other) => other.view === this.sideBar)));
   }
 
   #restoreSideBar(): void {
     const isOpen = (record: ChatRecord): boolean => this.#all.some((chat) => chat.record === record);
     const waiting = this.#services.records.all.filter((record) => record.place === "sideBar" && !isOpen(record));
-    const chats = waiting.map((record) => Object.assign(this.#create(record), { view: this.#sideBar }));
+    const chats = waiting.map((record) => Object.assign(this.#create(record), { view: this.sideBar }));
     const front = latest(chats);
-    if (front) this.#sideBar.present(front);
-  }
-
-  #restoreTab(panel: vscode.WebviewPanel, id: unknown): void {
-    const record = this.#services.records.all.find((saved) => saved.id === id && saved.place === "tab");
-    if (!record || this.#all.some((chat) => chat.record === record)) panel.dispose();
-    else this.#place(this.#create(record), panel);
+    if (front) this.sideBar.present(front);
   }
 
   #activate(chat: Chat | undefined): void {

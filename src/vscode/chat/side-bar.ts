@@ -1,9 +1,8 @@
 import * as vscode from "vscode";
 import { SIBLINGS } from "../../protocol/chat.ts";
-import { loadPage } from "../webview-page.ts";
+import { SIDE_BAR_VIEW } from "../manifest.ts";
+import type { Page } from "../webview-page.ts";
 import type { Chat, ChatView } from "./chat.ts";
-
-export const SIDE_BAR_VIEW = "pier.chat";
 
 interface Owner {
   /** Called when the view has no chat to show. It presents one. */
@@ -12,15 +11,13 @@ interface Owner {
 }
 
 /** The chat view. Several chats can live in it; one is in front, and the page switches without loading again. */
-export class SideBar implements vscode.WebviewViewProvider, ChatView {
-  readonly #extensionUri: vscode.Uri;
+export class SideBar implements ChatView {
   readonly #owner: Owner;
   #view: vscode.WebviewView | undefined;
+  #page: Page | undefined;
   #chat: Chat | undefined;
-  #pageIsRunning = false;
 
-  constructor(extensionUri: vscode.Uri, owner: Owner) {
-    this.#extensionUri = extensionUri;
+  constructor(owner: Owner) {
     this.#owner = owner;
   }
 
@@ -28,18 +25,18 @@ export class SideBar implements vscode.WebviewViewProvider, ChatView {
     return this.#chat;
   }
 
-  resolveWebviewView(view: vscode.WebviewView): void {
+  /** VS Code has built the view, for the first time or anew. */
+  resolve(view: vscode.WebviewView, page: Page): void {
     this.#view = view;
-    this.#pageIsRunning = false;
-    loadPage(view.webview, this.#extensionUri, "chat");
+    this.#page = page;
     view.onDidChangeVisibility(() => this.#chat?.changed());
     view.onDidDispose(() => {
       if (this.#view !== view) return;
-      this.#view = undefined;
+      this.#view = this.#page = undefined;
       this.#chat?.link.detach();
       this.#chat?.changed();
     });
-    if (this.#chat) this.#chat.link.attach(view.webview);
+    if (this.#chat) this.#chat.link.attach(page);
     else this.#owner.restore();
     this.#chat?.changed();
   }
@@ -61,7 +58,7 @@ export class SideBar implements vscode.WebviewViewProvider, ChatView {
       chat.hasFocus = this.#chat?.hasFocus ?? false;
       this.#release();
       this.#chat = chat;
-      if (this.#view) chat.link.attach(this.#view.webview, this.#pageIsRunning);
+      if (this.#page) chat.link.attach(this.#page);
       chat.changed();
     }
     this.#owner.activate(chat);
@@ -94,7 +91,6 @@ export class SideBar implements vscode.WebviewViewProvider, ChatView {
   #release(): void {
     const chat = this.#chat;
     if (!chat) return;
-    this.#pageIsRunning ||= chat.link.isConnected;
     this.#chat = undefined;
     chat.link.detach();
     chat.hasFocus = false;

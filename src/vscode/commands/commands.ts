@@ -6,6 +6,7 @@ import { RUN_ACTION } from "../../protocol/chat.ts";
 import type { Delivery } from "../../session/prompt/message-queue.ts";
 import type { Chat } from "../chat/chat.ts";
 import type { Chats } from "../chat/chats.ts";
+import { declaredCommands } from "../manifest.ts";
 import { MessageEditor } from "./message-editor.ts";
 
 /** A command that acts on a chat. It can come from the palette, a key, a button of the page, or a slash. */
@@ -54,12 +55,12 @@ export class Commands {
 
   register(command: ChatCommand): void {
     this.#commands.set(command.id, command);
-    // Menus pass what was clicked on. Only a key binding's text is an argument.
-    const handler = async (argument: unknown): Promise<void> => {
-      const chat = await this.#chats.show({ preserveFocus: true });
-      await this.run(command.id, chat, typeof argument === "string" ? argument : undefined);
-    };
-    this.#context.subscriptions.push(vscode.commands.registerCommand(command.id, handler));
+    const chats = this.#chats;
+    // A tab's buttons pass its address.
+    this.#expose(command.id, command, (from) => (from instanceof vscode.Uri && chats.inActiveTab()) || chats.current());
+    // A view's buttons pass nothing, so they have names of their own.
+    const inSideBar = command.id.replace("pier.", "pier.sideBar.");
+    if (declaredCommands(this.#context).includes(inSideBar)) this.#expose(inSideBar, command, () => chats.inSideBar());
   }
 
   /** Runs one of Pier's commands, on this chat if it acts on one. */
@@ -97,6 +98,16 @@ export class Commands {
         throw error;
       }
     });
+  }
+
+  #expose(name: string, { id }: ChatCommand, chatFor: (argument: unknown) => Chat): void {
+    const handler = async (argument: unknown): Promise<void> => {
+      const chat = chatFor(argument);
+      await chat.reveal({ preserveFocus: true });
+      // Menus pass what was clicked on. Only a key binding's text is an argument.
+      await this.run(id, chat, typeof argument === "string" ? argument : undefined);
+    };
+    this.#context.subscriptions.push(vscode.commands.registerCommand(name, handler));
   }
 
   async #dispatch(chat: Chat, { text, images, attachments = [], delivery = "steer" }: Submission): Promise<void> {

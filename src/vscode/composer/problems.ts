@@ -1,7 +1,6 @@
 import * as vscode from "vscode";
+import { isProblem } from "../editor-actions/offer-fix.ts";
 import { isSecretDocument, pathFrom } from "./documents.ts";
-
-export const isProblem = ({ severity }: vscode.Diagnostic): boolean => severity <= vscode.DiagnosticSeverity.Warning;
 
 export function describeProblem(
   cwd: string,

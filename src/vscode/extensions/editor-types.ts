@@ -7,6 +7,7 @@ import { packageRoot } from "../../base/assets.ts";
 import { errorMessage } from "../../base/errors.ts";
 import { readTextFile } from "../../base/files.ts";
 import type { Pier } from "../pier.ts";
+import { extensionsFolderOf } from "./extension-file.ts";
 
 /** From an extensions folder. It is beside that folder, where nothing takes it for an extension. */
 const TYPES = "../.pier-types";
@@ -33,7 +34,7 @@ const TSCONFIG = {
 export function registerEditorTypes({ context, log }: Pier): void {
   const checked = new Set<string>();
   const refresh = ({ uri }: vscode.TextDocument): void => {
-    const folder = /^(.*[\\/]extensions)[\\/].*\.[cm]?[jt]s$/.exec(uri.fsPath)?.[1];
+    const folder = extensionsFolderOf(uri.fsPath);
     if (!folder || checked.has(folder) || !vscode.workspace.isTrusted) return;
     checked.add(folder);
     const check = async (): Promise<void> => void (usesTypes(folder) && (await copyTypes(folder)));

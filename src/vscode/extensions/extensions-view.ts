@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { errorMessage } from "../../base/errors.ts";
 import { setExtensionEnabled } from "../../resources/switches.ts";
+import { EXTENSIONS_VIEW } from "../manifest.ts";
 import type { Pier } from "../pier.ts";
 import { firstWords, labelText, messageText } from "../plain-text.ts";
 import { provideTypes } from "./editor-types.ts";
@@ -20,7 +21,7 @@ export function registerExtensionsView(
 ): void {
   const changes = new vscode.EventEmitter<void>();
   const refresh = (): void => changes.fire();
-  const view = vscode.window.createTreeView<Row | ExtensionRow>("pier.extensions", {
+  const view = vscode.window.createTreeView<Row | ExtensionRow>(EXTENSIONS_VIEW, {
     showCollapseAll: true,
     treeDataProvider: {
       onDidChangeTreeData: changes.event,

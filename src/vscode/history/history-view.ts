@@ -4,6 +4,7 @@ import { type Disposable, DisposableStore } from "../../base/emitter.ts";
 import type { Phase } from "../../protocol/chat.ts";
 import type { Chats } from "../chat/chats.ts";
 import { titleOf } from "../chat/status.ts";
+import { HISTORY_VIEW } from "../manifest.ts";
 import { labelText, messageText } from "../plain-text.ts";
 import type { SavedChats } from "./saved-chats.ts";
 
@@ -41,7 +42,7 @@ export class HistoryView implements vscode.TreeDataProvider<SessionInfo>, Dispos
 
   constructor(saved: SavedChats, chats: Chats) {
     this.#saved = saved;
-    this.#view = this.#subscriptions.add(vscode.window.createTreeView("pier.history", { treeDataProvider: this }));
+    this.#view = this.#subscriptions.add(vscode.window.createTreeView(HISTORY_VIEW, { treeDataProvider: this }));
     let shown = "";
     const refreshIfChanged = (): void => {
       const now = JSON.stringify(

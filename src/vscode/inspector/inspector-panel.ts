@@ -57,8 +57,7 @@ export class InspectorPanel implements Disposable {
       this.#subject?.trace.clear();
       this.#sendAll();
     });
-    this.#link.attach(this.#panel.webview);
-    loadPage(this.#panel.webview, extensionUri, "inspector");
+    this.#link.attach(loadPage(this.#panel.webview, extensionUri, "inspector"));
   }
 
   inspect(subject: Subject | undefined): void {

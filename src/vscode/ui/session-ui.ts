@@ -1,4 +1,4 @@
-import type { ExtensionUIContext } from "../../api/index.ts";
+import type { ExtensionUIContext, ExtensionWidgetOptions } from "../../api/index.ts";
 import { type Disposable, DisposableStore, Emitter } from "../../base/emitter.ts";
 import { PASTE } from "../../protocol/extension-input.ts";
 import { type AreaPlace, WORKING, type Working } from "../../protocol/surfaces.ts";
@@ -86,7 +86,7 @@ export class SessionUI implements ExtensionUIHost {
       else this.#slots.set(id, () => this.#showText(caller, id, place, content));
     };
     return {
-      setWidget: (key, content, options) => {
+      setWidget: (key: string, content: string[] | AreaFactory | undefined, options?: ExtensionWidgetOptions) => {
         set(`widget "${key}"`, options?.placement === "belowEditor" ? "belowEditor" : "aboveEditor", content);
       },
       setHeader: (factory) => set("header", "header", factory),

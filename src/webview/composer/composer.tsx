@@ -23,7 +23,7 @@ export function Composer(): ReactNode {
   const hasImages = useHostState(DRAFT_IMAGES).length > 0;
   const draft = useDraft(field);
   const completions = useCompletions(field, draft);
-  const recall = useRecall(field, draft);
+  const recall = useRecall(field, draft, completions.close);
   const [error, setError] = useState<string>();
   const showError = ({ message }: Error): void => setError(message);
   useSignal(FOCUS_COMPOSER, focusComposer);

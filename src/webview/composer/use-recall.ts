@@ -10,6 +10,7 @@ import type { Draft } from "./use-draft.ts";
 export function useRecall(
   field: RefObject<HTMLTextAreaElement | null>,
   draft: Draft,
+  closeCompletions: () => void,
 ): (event: KeyboardEvent) => boolean {
   /** The first text is the draft. */
   const walk = useRef<{ texts: string[]; index: number }>(undefined);
@@ -25,6 +26,8 @@ export function useRecall(
     if (!walk.current || text === undefined) return;
     walk.current.index += by;
     draft.replace(text);
+    // Their list would take the next arrow key.
+    closeCompletions();
   };
 
   return ({ key, shiftKey, altKey, ctrlKey, metaKey }) => {

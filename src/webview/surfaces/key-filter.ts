@@ -6,7 +6,7 @@ import { FILTER_KEY, KEYS_WATCHED } from "../../protocol/extension-input.ts";
 import { hostState, request } from "../host.ts";
 import { encodeKey, isTyping } from "./keys.ts";
 
-/* eslint-disable @typescript-eslint/no-deprecated -- `execCommand` alone edits a field and keeps its undo history */
+/** `execCommand` is deprecated, but it alone edits a field and keeps its undo history. */
 export const insertText = (text: string): void => void document.execCommand("insertText", false, text);
 
 const move = (direction: string, unit: string) => (event: KeyboardEvent) =>
@@ -25,7 +25,6 @@ const DEFAULT_ACTIONS: Record<string, (event: KeyboardEvent) => unknown> = {
   Home: move("backward", "lineboundary"),
   End: move("forward", "lineboundary"),
 };
-/* eslint-enable @typescript-eslint/no-deprecated */
 
 /** Returns the way to stop. */
 export function filterKeys(composer: HTMLElement): () => void {

@@ -22,8 +22,7 @@ export class ScreenTab implements Disposable {
     this.#active = takeFocus;
     this.#store.add(panel.onDidChangeViewState(() => (this.#active = panel.active)));
     for (const part of [panel, this.link, this.board, panel.onDidDispose(onClose)]) this.#store.add(part);
-    this.link.attach(panel.webview);
-    loadPage(panel.webview, context.extensionUri, "screen");
+    this.link.attach(loadPage(panel.webview, context.extensionUri, "screen"));
   }
 
   /** Also true of a tab that the user has just closed. */

@@ -1,0 +1,31 @@
+import * as vscode from "vscode";
+import { FIX_COMMAND } from "./editor-actions/offer-fix.ts";
+import { createStatusItem } from "./editor-actions/status-item.ts";
+import { extensionsFolderOf } from "./extensions/extension-file.ts";
+import { declaredCommands, EXTENSIONS_VIEW, HISTORY_VIEW } from "./manifest.ts";
+
+/** Holds the places of Pier's commands, views and status item until `start` has registered the real ones. */
+export function registerStandIns(context: vscode.ExtensionContext, start: () => Promise<unknown>): vscode.Disposable {
+  const forward = (command: string): vscode.Disposable =>
+    vscode.commands.registerCommand(command, async (...args: unknown[]) => {
+      await start();
+      return await vscode.commands.executeCommand(command, ...args);
+    });
+  const tree: vscode.TreeDataProvider<never> = {
+    getTreeItem: (item) => item,
+    getChildren() {
+      void start();
+      return [];
+    },
+  };
+  // Its types may have to be copied.
+  const startForExtension = ({ uri }: vscode.TextDocument): void => void (extensionsFolderOf(uri.fsPath) && start());
+  vscode.workspace.textDocuments.forEach(startForExtension);
+
+  return vscode.Disposable.from(
+    ...[...declaredCommands(context), FIX_COMMAND].map(forward),
+    ...[HISTORY_VIEW, EXTENSIONS_VIEW].map((view) => vscode.window.registerTreeDataProvider(view, tree)),
+    vscode.workspace.onDidOpenTextDocument(startForExtension),
+    createStatusItem(),
+  );
+}
