@@ -10,7 +10,7 @@ import labelled from "./shell-cases.json" with { type: "json" };
 // The commands in this file are only ever parsed.
 
 async function classify(command: string, given: Partial<Policy>, shell: "bash" | "other" = "bash") {
-  const root = await useFolder({
+  const root = useFolder({
     "project/README.md": "",
     "project/.env": "KEY=1",
     "project/src/a.ts": "",

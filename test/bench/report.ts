@@ -36,3 +36,9 @@ export function reportRatio(work: string, ours: number[], theirs: number[], unit
 export function reportValue(work: string, value: number, unit: string, limit?: number): void {
   print(work, "", value, limit, unit);
 }
+
+export async function timed(work: () => unknown): Promise<number> {
+  const began = performance.now();
+  await work();
+  return performance.now() - began;
+}

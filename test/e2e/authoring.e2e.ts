@@ -188,7 +188,7 @@ test("the Extensions view shows origins and clashes, and switches extensions", a
 });
 
 test("after a start that died in an extension, a restart without them is offered", async ({ workbench, project }) => {
-  project.write({ ".pi/extensions/fatal.ts": `process.kill(process.pid, "SIGKILL");` });
+  project.write({ ".pi/extensions/fatal.ts": `globalThis.process.kill(process.pid, "SIGKILL");` });
   await workbench.runCommand("Pier: Reload Extensions and Settings");
   await workbench.page
     .getByText(/extension host.*terminated/i)

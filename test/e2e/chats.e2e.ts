@@ -62,6 +62,29 @@ test("a chat in the side bar and one in a tab run at once without crosstalk, and
   await workbench.runCommand("View: Close All Editors");
 });
 
+test("the buttons of the side bar and of a tab act on their own chat, whichever is active", async ({
+  chat: side,
+  workbench,
+}) => {
+  const { page } = workbench;
+  await workbench.runCommand("Pier: New Chat in an Editor Tab");
+  const tab = new Chat(await workbench.webview(EMPTY));
+  await tab.composer.click();
+  await page.locator(".pane-header", { hasText: "Chat" }).getByRole("button", { name: "Resume Chat…" }).click();
+  await workbench.pick("About pears #1");
+  await side.transcript.getByText("Pears are green.").waitFor();
+
+  await side.composer.click();
+  await page.locator(".editor-actions").getByRole("button", { name: "Resume Chat…" }).click();
+  await workbench.pick("About apples #1");
+  await tab.transcript.getByText("Apples are red.").waitFor();
+
+  await workbench.runCommand("View: Close All Editors");
+  await side.send("/resume");
+  await workbench.pick("About apples #1");
+  await side.transcript.getByText("Apples are red.").waitFor();
+});
+
 test("a chat that waits behind another says so, and keeps its draft", async ({ chat, workbench }) => {
   await chat.send("/ask");
   await chat.sees("Shall I?");

@@ -47,7 +47,7 @@ test("pi's subagent example asks in the chat's window, with the editor's key", a
   await workbench.dialog.getByText("subagent #1").waitFor();
   await workbench.screenshot("sub-agent dialog");
   await workbench.answer("Allow");
-  await workbench.dialog.getByText("touch refused").waitFor();
+  await workbench.dialog.getByText("touch refused").first().waitFor();
   await workbench.answer("Review");
   await cardOf(chat).getByText("subagent #1").waitFor();
   await workbench.screenshot("sub-agent card");
@@ -104,7 +104,7 @@ test("handoff drafts a prompt and carries it into a new chat", async ({ project,
   await chat.idle();
   await chat.send("/handoff build it");
   await chat.sees("Edit handoff prompt");
-  await chat.button("Continue").click();
+  await chat.button("Submit").click();
   await chat.sees("Handoff ready");
   expect(model.requests[1]!.prompt).toMatch(/We chose oak[^]*build it/);
   await expect.poll(() => chat.composer.inputValue()).toBe("Build the jetty in oak.");

@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
-import { createVSIX } from "@vscode/vsce";
 import { afterAll, expect } from "vitest";
 import { Chat } from "../support/chat.ts";
 import { editorTest } from "../support/editor-test.ts";
 import { type Answer, type Received, serve } from "../support/loopback.ts";
 import { startModelServer } from "../support/model-server.ts";
+import { pack } from "../support/pack.ts";
 import type { Workbench } from "../support/workbench.ts";
 
 const PIXEL = Buffer.from(
@@ -91,10 +91,7 @@ const test = editorTest({
     "extensions/acme.ts": ACME,
   },
   async prepare({ home }) {
-    const packagePath = join(home, "supplier.vsix");
-    const cwd = join(import.meta.dirname, "model-supplier");
-    await createVSIX({ cwd, packagePath, dependencies: false, allowMissingRepository: true, skipLicense: true });
-    return [packagePath];
+    return [await pack(join(import.meta.dirname, "model-supplier"), home)];
   },
 });
 
@@ -268,7 +265,8 @@ test("a model of VS Code's calls tools, sees images, stops, and is there after a
   await chat.send("wait");
   await chat.sees("Waiting for Stop");
   await chat.button("Stop").click();
-  await workbench.notifications.getByText("The supplier was cancelled").waitFor();
+  await chat.transcript.getByText("Stopped").waitFor();
+  await chat.idle();
   await chat.send("refuse");
   await chat.sees(/Scripted refusal/);
 
@@ -283,6 +281,8 @@ test("a model of VS Code's calls tools, sees images, stops, and is there after a
 });
 
 test("the walkthrough leads from a model to an extension", async ({ workbench }) => {
+  // A narrow editor shows no pictures.
+  await workbench.page.setViewportSize({ width: 1800, height: 900 });
   await workbench.runCommand("Welcome: Open Walkthrough...");
   await workbench.pick("Get Started with Pier");
   await workbench.page.getByText("Write your first extension").click();

@@ -149,8 +149,9 @@ describe("registrations", () => {
 
   test("models.json goes over a whole provider from an extension", async () => {
     const { start } = await useModels();
-    const { provider, getModel } = fauxProvider();
-    const models = await start({ [provider.id]: { modelOverrides: { [getModel().id]: { name: "Renamed" } } } });
+    const faux = fauxProvider();
+    const { provider } = faux;
+    const models = await start({ [provider.id]: { modelOverrides: { [faux.getModel().id]: { name: "Renamed" } } } });
     models.registerNativeProvider(provider);
     expect(await models.getAvailable()).toMatchObject([{ name: "Renamed" }]);
   });

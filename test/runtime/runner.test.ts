@@ -55,7 +55,8 @@ test("after invalidate, every member of `pi` and `ctx` says that it is stale, an
   bind();
   const ctx = runner.createCommandContext(extensions[0]!);
   runner.invalidate();
-  const { events, registerVirtualModel: _, unregisterVirtualModel: __, ...methods } = pi;
+  const { events, ...all } = pi;
+  const methods = Object.fromEntries(Object.entries(all).filter(([name]) => !name.endsWith("VirtualModel")));
   for (const stale of [methods, events, ctx]) {
     for (const name of Object.keys(stale)) expect(() => stale[name](), name).toThrow(/stale.*withSession/);
   }

@@ -15,7 +15,7 @@ export function launchBrowser(): Promise<Browser> {
     "--disable-gpu",
     "--disable-quic",
     "--no-proxy-server",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--host-resolver-rules=MAP *.localhost 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
   ];
   return chromium.launch({ executablePath, args });
 }

@@ -11,6 +11,8 @@ import { Workbench } from "./workbench.ts";
 
 export interface EditorOptions extends ProjectOptions, Pick<ServerOptions, "userSettings" | "restricted"> {
   env?: Record<string, string>;
+  /** The `.vsix` to install in place of Pier's. */
+  subject?: string;
   /** Runs before VS Code starts. May return more `.vsix` files to install. */
   prepare?: (project: Project) => void | string[] | Promise<void | string[]>;
 }
@@ -47,6 +49,8 @@ export function editorTest(options: EditorOptions = {}) {
         await use(undefined);
         if (task.result?.state !== "fail") return;
         await workbench.screenshot(`failed ${task.name}`);
+        // A dialog that is left open would fail every later test too.
+        if (await workbench.dialog.isVisible()) await workbench.page.keyboard.press("Escape");
         const logs = join(project.home, "vscode/data/logs");
         if (existsSync(logs))
           cpSync(logs, join(packageRoot, "test-results/logs", basename(task.file.name)), { recursive: true });
@@ -56,8 +60,13 @@ export function editorTest(options: EditorOptions = {}) {
   });
 }
 
-async function withWorkbench(project: Project, options: EditorOptions, use: (workbench: Workbench) => Promise<void>) {
-  const vsix = [join(packageRoot, "pier.vsix"), ...((await options.prepare?.(project)) ?? [])];
+/** Opens the project in a VS Code of its own, for as long as `use` takes. */
+export async function withWorkbench<T>(
+  project: Project,
+  options: EditorOptions,
+  use: (workbench: Workbench) => Promise<T>,
+): Promise<T> {
+  const vsix = [options.subject ?? join(packageRoot, "pier.vsix"), ...((await options.prepare?.(project)) ?? [])];
   const env = { ...project.env, ...options.env };
   const [browser, server] = await Promise.all([
     launchBrowser(),
@@ -69,7 +78,7 @@ async function withWorkbench(project: Project, options: EditorOptions, use: (wor
     context.setDefaultTimeout(20_000);
     const workbench = new Workbench(await context.newPage(), server.url);
     await workbench.open(project.cwd);
-    await use(workbench);
+    return await use(workbench);
   } finally {
     server.stop();
     await browser.close();

@@ -37,13 +37,21 @@ export class Workbench {
     await this.#ready();
   }
 
-  /** Runs a command by its whole label, "Category: Title". Tries again, as the list is fixed when the palette opens. */
+  /** Runs a command by its whole label, "Category: Title". */
   runCommand(label: string): Promise<void> {
+    return vi.waitFor(async () => (await this.findCommand(label)).click({ timeout: 3000 }), 30_000);
+  }
+
+  /** Brings a command's row up in the palette. Tries again, as the list is fixed when the palette opens. */
+  findCommand(label: string): Promise<Locator> {
     return vi.waitFor(async () => {
       if (await this.quickInput.isVisible()) await this.page.keyboard.press("Escape");
       await this.page.keyboard.press("F1");
       await this.quickInput.fill(`>${label}`, { timeout: 2000 });
-      await this.#quickRow(label).click({ timeout: 3000 });
+      // Until the label is highlighted, the rows are those of the unfiltered list, and are about to move.
+      const row = this.#quickRow(label).filter({ has: this.page.locator(".highlight") });
+      await row.waitFor({ timeout: 3000 });
+      return row;
     }, 30_000);
   }
 
@@ -67,14 +75,15 @@ export class Workbench {
 
   /** The webview whose document matches `selector`. Ask again after it was hidden or reloaded. */
   webview(selector: string): Promise<Frame> {
-    return vi.waitFor(async () => {
+    const find = async () => {
       // Webview frames are outside their view's DOM and all have the same address.
       for (const frame of this.page.frames().filter((frame) => frame.parentFrame()?.parentFrame())) {
         if ((await frame.locator(selector).count()) === 0) continue;
         if ((await (await frame.frameElement()).getAttribute("id")) === "active-frame") return frame;
       }
       throw new Error(`No webview has ${selector}`);
-    }, 30_000);
+    };
+    return vi.waitFor(find, { timeout: 30_000, interval: 20 });
   }
 
   /** Waits until the webview has taken the theme on. */

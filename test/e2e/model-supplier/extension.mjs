@@ -20,7 +20,6 @@ async function respond(_model, messages, { tools }, progress, token) {
   if (verb === "wait") {
     say("Waiting for Stop");
     await new Promise((resolve) => token.onCancellationRequested(resolve));
-    void vscode.window.showInformationMessage("The supplier was cancelled");
   } else if (tools.some(({ name }) => name === verb)) {
     for (const [index, path] of paths.entries())
       progress.report(new vscode.LanguageModelToolCallPart(`call-${messages.length}-${index}`, verb, { path }));
