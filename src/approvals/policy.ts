@@ -63,7 +63,7 @@ function objectionTo(access: Access, location: Location, policy: Policy): Verdic
 
 function deniedFile(access: Access, location: Location, policy: Policy): Verdict | undefined {
   const rule = policy.deny.find((rule) => coversFile(rule, "read", location) || coversFile(rule, access, location));
-  return rule === undefined ? undefined : deny(`The rule \`${rule}\` denies ${showLocation(location)}.`);
+  return rule === undefined ? undefined : deny(`The rule “${rule}” denies ${showLocation(location)}.`);
 }
 
 function judgeWrite(location: Location, policy: Policy): Verdict {
@@ -77,7 +77,7 @@ function judgeWrite(location: Location, policy: Policy): Verdict {
 
 function judgeCommand({ invocations, parts, unknown }: CommandFacts, policy: Policy): Verdict {
   const denied = policy.deny.find((rule) => invocations.commands.some((words) => describesCommand(rule, words)));
-  if (denied !== undefined) return deny(`The rule \`${denied}\` denies this command.`);
+  if (denied !== undefined) return deny(`The rule “${denied}” denies this command.`);
 
   if (policy.mode === "auto") {
     const unchecked = policy.deny.some((rule) =>
@@ -107,16 +107,16 @@ function judgePart(part: CommandPart, policy: Policy): Verdict {
   const [program = ""] = part.words;
   const verdict =
     rule === undefined
-      ? ask(`No rule allows \`${part.words.slice(0, 2).join(" ")}\`.`)
+      ? ask(`No rule allows “${part.words.slice(0, 2).join(" ")}”.`)
       : risky === undefined
         ? allowedBy(rule)
-        : ask(`With \`${part.words[risky] ?? ""}\`, ${program} may do more than the rule \`${rule}\` allows.`);
+        : ask(`With “${part.words[risky] ?? ""}”, ${program} may do more than the rule “${rule}” allows.`);
   return strictest(verdict, objections);
 }
 
 function judgeTool({ name, readOnly, mcpServer, locations }: ToolFacts, policy: Policy): Verdict {
   const denied = policy.deny.find((rule) => coversTool(rule, name));
-  if (denied !== undefined) return deny(`The rule \`${denied}\` denies this tool.`);
+  if (denied !== undefined) return deny(`The rule “${denied}” denies this tool.`);
   const onlyReads = readOnly && (mcpServer === undefined || (policy.trustedServers?.includes(mcpServer) ?? false));
   if (policy.mode === "read-only" && !onlyReads) return deny("Read-only mode runs only tools that change nothing.");
 
@@ -130,4 +130,4 @@ function judgeTool({ name, readOnly, mcpServer, locations }: ToolFacts, policy: 
 }
 
 const accessOf = ({ onlyReads }: { onlyReads: boolean }): Access => (onlyReads ? "read" : "edit");
-const allowedBy = (rule: string): Verdict => allow(`The rule \`${rule}\` allows it.`);
+const allowedBy = (rule: string): Verdict => allow(`The rule “${rule}” allows it.`);

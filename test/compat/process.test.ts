@@ -1,5 +1,7 @@
+import { exec } from "node:child_process";
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { describe, expect, test } from "vitest";
 import { startChat } from "../../src/testing/index.ts";
 import { runPier } from "../support/command-line.ts";
@@ -36,6 +38,12 @@ describe("the chat's folder", () => {
     const before = process.cwd();
     expect(await said(top, expression)).toBe("CHAT");
     expect(process.cwd()).toBe(before);
+  });
+
+  test("is still where commands start once other code of the process has promisified Node's own", async () => {
+    await promisify(exec)("true");
+    const top = 'import { exec } from "node:child_process"; import { promisify } from "node:util";';
+    expect(await said(top, 'promisify(exec)("pwd").then((r) => r.stdout.trim())')).toBe("CHAT");
   });
 
   test("holds both ends of a rename", async () => {

@@ -129,6 +129,7 @@ test("a chat that works", async ({ workbench, chat }) => {
   await inspect(workbench, chat, "working");
 
   await chat.button("Take back").click();
+  await expect.poll(() => chat.composer.inputValue()).toBe("Then add a test for discounts");
   writing.release();
   await chat.idle();
   await setWidth(workbench, chat, 520);

@@ -100,7 +100,9 @@ export class Workbench {
   }
 
   #quickRow(label: string): Locator {
-    return this.quickRows.filter({ has: this.page.locator(".label-name").getByText(label, { exact: true }) }).first();
+    // Not `getByText`, which would take the highlighted part of a longer label.
+    const whole = new RegExp(`^\\s*${label.replace(/\W/g, "\\$&")}\\s*$`);
+    return this.quickRows.filter({ has: this.page.locator(".label-name", { hasText: whole }) }).first();
   }
 
   #ready(): Promise<void> {

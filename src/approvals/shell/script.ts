@@ -115,7 +115,7 @@ class ScriptReader {
 
   #refuse({ pos, end }: SyntaxNode): never {
     const [line = ""] = this.#source.slice(pos, end).split("\n", 1);
-    throw new UnknownSyntax(`\`${line.length > 60 ? `${line.slice(0, 60)}…` : line}\``);
+    throw new UnknownSyntax(`“${line.length > 60 ? `${line.slice(0, 60)}…` : line}”`);
   }
 }
 

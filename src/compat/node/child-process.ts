@@ -10,12 +10,17 @@ const STARTERS = ["spawn", "spawnSync", "exec", "execSync", "execFile", "execFil
 
 /** `node:child_process`, with every launch redirected for the extension's chat. */
 export function createChildProcess(scope: ExtensionScope): typeof childProcess {
-  const starters = STARTERS.map((name) => [name, adapt(scope, name, childProcess[name] as Starter)] as const);
+  const starters = STARTERS.map((name) => {
+    const start = childProcess[name] as Starter;
+    const [adapted, promised] = [adapt(scope, name, start), start[promisify.custom]];
+    if (promised) adapted[promisify.custom] = adapt(scope, name, promised);
+    return [name, adapted] as const;
+  });
   return asModule(childProcess, Object.fromEntries(starters));
 }
 
 function adapt(scope: ExtensionScope, name: (typeof STARTERS)[number], start: Starter): Starter {
-  const adapted: Starter = (command, ...rest) => {
+  return (command, ...rest) => {
     if (typeof command !== "string") return start(command, ...rest);
     // All that follows the command is optional, so each parameter is known by its type.
     const args = (rest.find(Array.isArray) ?? []) as string[];
@@ -33,7 +38,4 @@ function adapt(scope: ExtensionScope, name: (typeof STARTERS)[number], start: St
     const tail = [{ ...options, cwd: launch.cwd, env: launch.env }, ...callback];
     return takesArgs ? start(launch.command, launch.args, ...tail) : start(command, ...tail);
   };
-  const promised = start[promisify.custom];
-  if (promised) adapted[promisify.custom] = adapt(scope, name, promised);
-  return adapted;
 }

@@ -42,6 +42,8 @@ export class SystemPrompt {
     const resources = this.#parts.resources();
     const definitions = tools.activeDefinitions();
     const folders = this.#core.options.otherFolders?.() ?? [];
+    const sections: Record<string, string> = {};
+    if (folders.length > 0) sections.workspace = `The workspace has these folders too:\n${folders.join("\n")}`;
     return deepCopy({
       cwd: this.#core.cwd,
       model: selection.model && {
@@ -60,7 +62,7 @@ export class SystemPrompt {
       ),
       toolGuidelines: Object.fromEntries(definitions.map((tool) => [tool.name, tool.promptGuidelines ?? []])),
       promptGuidelines: [],
-      sections: folders.length > 0 ? { workspace: `The workspace has these folders too:\n${folders.join("\n")}` } : {},
+      sections,
     });
   }
 

@@ -6,7 +6,7 @@ import { labelText } from "../plain-text.ts";
 
 /** Shows the active chat's model, and the most pressing state of any chat. Without `chats`, only the way in. */
 export function createStatusItem(chats?: Chats): Disposable {
-  const item = vscode.window.createStatusBarItem("status", vscode.StatusBarAlignment.Right, 100);
+  const item = vscode.window.createStatusBarItem("status", vscode.StatusBarAlignment.Right, 101);
   item.name = "Pier";
   item.tooltip = "Open the chat";
   const update = (): void => describe(item, chats?.all ?? [], chats?.active);
