@@ -10,10 +10,11 @@ test("reloads and closed chats leave no extension, status item, listener or proc
 }) => {
   const churn = await startChurn(workbench, chat);
   await expect.poll(() => churn.census()).toMatchObject({ servers: 1 });
-  const { processListeners } = await churn.census();
+  const { instances, processListeners } = await churn.census();
+  expect(instances).toBeLessThanOrEqual(2);
   for (let round = 0; round < 5; round++) {
     await churn.reload();
     await churn.openAndClose();
   }
-  await expect.poll(() => churn.census()).toMatchObject({ instances: 1, servers: 1, statusItems: 1, processListeners });
+  await expect.poll(() => churn.census()).toMatchObject({ instances, servers: 1, statusItems: 1, processListeners });
 });

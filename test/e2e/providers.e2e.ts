@@ -58,11 +58,7 @@ const test = editorTest({
   agentFiles: { "models.json": JSON.stringify({ providers }) },
   settings: { defaultProvider: "company", defaultModel: "inhouse", retry: { enabled: false } },
   env: { ANTHROPIC_API_KEY: "env-key" },
-  prepare({ home }) {
-    // Where VS Code keeps the settings of a remote machine, which is what a served editor runs extensions on.
-    const settings = { "http.proxy": `http://127.0.0.1:${(proxy.address() as AddressInfo).port}` };
-    writeFiles(home, { "vscode/data/Machine/settings.json": JSON.stringify(settings) });
-  },
+  userSettings: { "http.proxy": `http://127.0.0.1:${(proxy.address() as AddressInfo).port}` },
 });
 
 test("a tool call makes the round trip in the OpenAI Responses format", async ({ chat }) => {

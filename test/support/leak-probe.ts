@@ -48,7 +48,7 @@ export async function startChurn(workbench: Workbench, chat: Chat) {
   const shown = (instance: number) => workbench.statusBar.getByText(`Instance ${instance}.`).waitFor();
   await shown(++made);
   let own = made;
-  return {
+  const churn = {
     async reload() {
       await chat.send("/reload");
       await shown((own = ++made));
@@ -70,4 +70,8 @@ export async function startChurn(workbench: Workbench, chat: Chat) {
       return { ...counts, statusItems: await workbench.statusBar.getByText(/Instance \d+\./).count() };
     },
   };
+  // The first session to draw stays for good, in the stack trace of an Error that highlight.js makes as it loads.
+  await chat.sees("Widget 1");
+  await churn.reload();
+  return churn;
 }

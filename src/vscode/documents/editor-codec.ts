@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import * as vscode from "vscode";
 import { type Codec, unicode } from "../../tools/disk-files.ts";
 import { detectEncoding } from "../../tools/encoding.ts";
@@ -28,6 +29,8 @@ function legacyEncoding(path: string, bytes: Uint8Array | undefined): string | u
   if (bytes && detectEncoding(path, bytes).hasMark) return undefined;
   const uri = vscode.Uri.file(path);
   const open = vscode.workspace.textDocuments.find((document) => document.uri.toString() === uri.toString());
-  const encoding = open?.encoding ?? vscode.workspace.getConfiguration("files", uri).get("encoding", "utf8");
+  // A document that was opened before the setting was made keeps its wrong guess.
+  const chosen = open?.encoding === "utf8" && bytes && !isUtf8(bytes) ? undefined : open?.encoding;
+  const encoding = chosen ?? vscode.workspace.getConfiguration("files", uri).get("encoding", "utf8");
   return encoding.startsWith("utf") ? undefined : encoding;
 }

@@ -44,7 +44,8 @@ function ToolLine({ item }: { item: ToolItem & { id: string } }): ReactNode {
   // A nested call's id begins with its caller's.
   const isAsked = useHostState(CARDS).some((card) => toolCallId && `${card.toolCallId}/`.startsWith(`${toolCallId}/`));
   const state = isAsked && (item.state === "running" || item.state === "pending") ? "waiting" : item.state;
-  const { icon, verb } = BUILT_IN.get(name) ?? { icon: "tools", verb: name };
+  const { icon, verb: agentsVerb } = BUILT_IN.get(name) ?? { icon: "tools", verb: name };
+  const verb = toolCallId === undefined ? "You ran" : agentsVerb;
   return (
     <div className="tool" data-tool={name} data-state={state}>
       <div className="line">
@@ -57,7 +58,7 @@ function ToolLine({ item }: { item: ToolItem & { id: string } }): ReactNode {
           onClick={() => setExpanded(id, !expanded)}
         >
           <Icon name={STATE_ICONS[state] ?? icon} spin={state === "running"} />
-          <span className="truncate">{toolCallId === undefined ? "You ran" : verb}</span>
+          <span className="truncate">{verb}</span>
         </button>
         <span className={location ? "subject truncate" : "subject truncate literal"}>
           {location ? <FileLink location={location}>{subject}</FileLink> : subject}
