@@ -1,4 +1,4 @@
-import { randomBytes } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import type { LabelEntry, SessionEntry, SessionTreeNode } from "../api/index.ts";
 
 /** A chat's entries as a tree. Nothing here recurses, since a long chat is a very deep tree. */
@@ -28,7 +28,7 @@ export class EntryTree {
   }
 
   newId(): string {
-    const id = randomBytes(4).toString("hex");
+    const id = randomUUID().slice(0, 8);
     return this.byId.has(id) ? this.newId() : id;
   }
 

@@ -4,36 +4,37 @@ import type { BashExecutionMessage } from "../api/index.ts";
 
 /** Gives the kinds of message that only an agent knows a form that a model can read. */
 export function convertToLlm(messages: readonly AgentMessage[]): Message[] {
-  return messages.flatMap((message): Message[] => {
-    const asUser = (content: UserMessage["content"]): Message[] => [
-      {
-        role: "user",
-        content: typeof content === "string" ? [{ type: "text", text: content }] : content,
-        timestamp: message.timestamp,
-      },
-    ];
-    switch (message.role) {
-      case "system":
-      case "user":
-      case "assistant":
-      case "toolResult":
-        return [message];
-      case "custom":
-        return asUser(message.content);
-      case "bashExecution":
-        return message.excludeFromContext ? [] : asUser(describeCommand(message));
-      case "compactionSummary":
-        return asUser(
-          `The earlier part of this conversation has been replaced by these notes.\n\n<summary>\n${message.summary}\n</summary>`,
-        );
-      case "branchSummary":
-        return asUser(
-          `The user went back from another line of work. These are notes on it.\n\n<summary>\n${message.summary}\n</summary>`,
-        );
-      default:
-        return [];
-    }
-  });
+  return messages.map(toLlmMessage).filter((message) => message !== undefined);
+}
+
+function toLlmMessage(message: AgentMessage): Message | undefined {
+  switch (message.role) {
+    case "system":
+    case "user":
+    case "assistant":
+    case "toolResult":
+      return message;
+    case "custom":
+      return asUser(message, message.content);
+    case "bashExecution":
+      return message.excludeFromContext ? undefined : asUser(message, describeCommand(message));
+    case "compactionSummary":
+      return asUser(
+        message,
+        `The earlier part of this conversation has been replaced by these notes.\n\n<summary>\n${message.summary}\n</summary>`,
+      );
+    case "branchSummary":
+      return asUser(
+        message,
+        `The user went back from another line of work. These are notes on it.\n\n<summary>\n${message.summary}\n</summary>`,
+      );
+    default:
+      return undefined;
+  }
+}
+
+function asUser({ timestamp }: AgentMessage, content: UserMessage["content"]): Message {
+  return { role: "user", content: typeof content === "string" ? [{ type: "text", text: content }] : content, timestamp };
 }
 
 /** Providers refuse a result whose call is missing, as it is after damage to a file or an edit of the context. */

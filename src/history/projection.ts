@@ -22,7 +22,10 @@ export function projectBranch(branch: readonly SessionEntry[]): SessionProjectio
         ? []
         : applyEdit(entryMessages(sourceEntry), edits.get(sourceEntry.id)),
   }));
-  return { entries, messages: entries.flatMap(({ messages }) => messages), thinkingLevel, model: chosen ?? answered };
+  // This runs before every request, and `flatMap` is several times slower.
+  const messages: AgentMessage[] = [];
+  for (const entry of entries) messages.push(...entry.messages);
+  return { entries, messages, thinkingLevel, model: chosen ?? answered };
 }
 
 /** The latest compaction, the entries that it kept, and those after it. */

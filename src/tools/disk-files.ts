@@ -1,6 +1,5 @@
-import { constants, type Stats } from "node:fs";
-import { access, open, readFile, readlink, stat } from "node:fs/promises";
-import { errorCode } from "../base/errors.ts";
+import { constants, type Stats, statSync } from "node:fs";
+import { access, open, readFile, readlink } from "node:fs/promises";
 import { writeFileAtomically } from "../base/files.ts";
 import { decode, encode, encodingToKeep, PLAIN_UTF8 } from "./encoding.ts";
 import type { FileAccess } from "./environment.ts";
@@ -46,22 +45,19 @@ export function changedMeanwhile(path: string): Error {
 
 /** Keeps the file's permissions, owner and links of both kinds. */
 export async function writeKeepingIdentity(path: string, bytes: Uint8Array): Promise<void> {
-  const stats = await statFile(path);
+  const stats = statFile(path);
   await (stats && !isReplaceable(stats) ? overwrite(path, bytes) : writeFileAtomically(path, bytes));
 }
 
 /** `undefined` if nothing is there. Throws for a folder, and for a pipe or device, whose reading might never end. */
-export async function statFile(path: string): Promise<Stats | undefined> {
-  const stats = await stat(path).catch((error: unknown) => {
-    if (errorCode(error) === "ENOENT") return undefined;
-    throw error;
-  });
+export function statFile(path: string): Stats | undefined {
+  const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats || stats.isFile()) return stats;
   throw new Error(`${path} is ${stats.isDirectory() ? "a folder" : "a device, pipe or socket"}, not a file.`);
 }
 
 export async function loadBytes(path: string): Promise<Buffer | undefined> {
-  const stats = await statFile(path);
+  const stats = statFile(path);
   if (stats && stats.size > MAX_TEXT_FILE_BYTES) {
     throw new Error(
       `${path} is too large to change: ${formatSize(stats.size)}, and the limit is ${formatSize(MAX_TEXT_FILE_BYTES)}.`,

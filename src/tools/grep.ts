@@ -77,7 +77,7 @@ export function createGrepToolDefinition(
 
 async function isLocalFolder(path: string): Promise<boolean> {
   if ((await stat(path).catch(() => undefined))?.isDirectory()) return true;
-  if (await statFile(path)) return false;
+  if (statFile(path)) return false;
   throw new Error(`${path} does not exist.`);
 }
 

@@ -1,6 +1,5 @@
-import { createReadStream } from "node:fs";
+import { closeSync, createReadStream, openSync, readSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { buffer } from "node:stream/consumers";
 import type { ReadOperations } from "../api/index.ts";
 import { MAX_TEXT_FILE_BYTES, statFile } from "./disk-files.ts";
 import { decode, detectEncoding, SNIFF_BYTES } from "./encoding.ts";
@@ -13,8 +12,8 @@ export type TextChunks = AsyncIterable<string> | Iterable<string>;
 export type ReadSource = { mimeType: string; bytes: Buffer } | { chunks: TextChunks };
 
 export async function openLocal(path: string, files: FileAccess): Promise<ReadSource> {
-  const stats = await statFile(path);
-  const mimeType = stats && imageMimeType(await buffer(createReadStream(path, { end: SNIFF_BYTES })));
+  const stats = statFile(path);
+  const mimeType = stats && imageMimeType(firstBytesOf(path));
   if (mimeType) return { mimeType, bytes: await readFile(path) };
   // Too large to be open for editing, but a log or a command's saved output can still be read in pages.
   if (stats && stats.size > MAX_TEXT_FILE_BYTES) return { chunks: decodeStream(path, createReadStream(path)) };
@@ -29,6 +28,15 @@ export async function openThrough(path: string, operations: ReadOperations, sign
   if (mimeType) return { mimeType, bytes: await operations.readFile(path) };
   const stream = operations.createReadStream?.(path, { signal });
   return { chunks: stream ? decodeStream(path, stream) : [decode(path, await operations.readFile(path))] };
+}
+
+function firstBytesOf(path: string): Buffer {
+  const [file, bytes] = [openSync(path, "r"), Buffer.alloc(SNIFF_BYTES)];
+  try {
+    return bytes.subarray(0, readSync(file, bytes));
+  } finally {
+    closeSync(file);
+  }
 }
 
 async function* decodeStream(path: string, stream: AsyncIterable<Uint8Array>): AsyncIterable<string> {

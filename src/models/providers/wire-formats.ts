@@ -15,10 +15,13 @@ const FORMATS: Record<KnownApi, () => Promise<ProviderStreams>> = {
 };
 
 const importers = new Map(Object.entries(FORMATS));
+/** In the editor every `import()` is a trip to another thread, even of a module that is loaded. */
+const imported: Record<string, Promise<ProviderStreams>> = {};
 
 /** The client for a model's `api`, imported when the first request is sent. */
 export function wireFormat(api: Api): ProviderStreams {
-  return lazyApi(importers.get(api) ?? (() => registeredFormat(api)));
+  const importer = importers.get(api);
+  return lazyApi(importer ? () => (imported[api] ??= importer()) : () => registeredFormat(api));
 }
 
 /** Extensions can add a format to pi-ai's own registry. */

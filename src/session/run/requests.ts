@@ -10,6 +10,7 @@ import {
 } from "@earendil-works/pi-ai";
 import type { Settings } from "../../api/index.ts";
 import { adoptOrphanResults, convertToLlm } from "../../history/messages.ts";
+import { fetchFor } from "../../models/lean-fetch.ts";
 import { watchStream } from "../../models/watched-stream.ts";
 import type { SessionCore } from "../core.ts";
 import type { SystemPrompt } from "../prompt/system-prompt.ts";
@@ -67,6 +68,7 @@ export function streamModel(
   const identity = { attribution: null };
   const start = (signal: AbortSignal | undefined): ReturnType<typeof models.streamSimple> =>
     models.streamSimple(model, context, {
+      fetch: fetchFor(model.api),
       ...options,
       signal,
       timeoutMs,

@@ -98,8 +98,7 @@ export class Turns {
     return asked || due.length > 0 ? { action: "continue" } : undefined;
   }
 
-  /** A copy, since the loop adds to it. */
   #transcript(): AgentMessage[] {
-    return [...this.#core.history.buildSessionProjection().messages];
+    return this.#core.history.buildSessionProjection().messages;
   }
 }
