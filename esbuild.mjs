@@ -3,6 +3,8 @@ import { copyFile, rm } from "node:fs/promises";
 import { build } from "esbuild";
 import { buildNotices } from "./scripts/build-notices.mjs";
 import { buildTypes } from "./scripts/build-types.mjs";
+import { oneCoreChunk } from "./scripts/one-core-chunk.mjs";
+import { patientTui } from "./scripts/shims/patient-tui.mjs";
 
 /** @type {import("esbuild").BuildOptions} */
 const shared = {
@@ -14,7 +16,6 @@ const shared = {
   minifyWhitespace: true,
   minifySyntax: true,
   sourcemap: process.argv.includes("--sourcemap"),
-  metafile: true,
   logLevel: "warning",
 };
 
@@ -28,6 +29,7 @@ const host = {
   // Extension authors read our names in stack traces. `keepNames` would cost a call for every closure that is made.
   minifyIdentifiers: false,
   external: ["vscode"],
+  plugins: [patientTui],
   alias: {
     // The originals patch `fs` and `process`, which Pier shares with every other VS Code extension.
     "graceful-fs": "./scripts/shims/graceful-fs.mjs",
@@ -73,11 +75,24 @@ const webview = {
   loader: { ".ttf": "file", ".svg": "dataurl" },
 };
 
+/**
+ * @param {import("esbuild").BuildOptions} options
+ * @param {RegExp} front
+ */
+async function buildWithCore(options, front) {
+  const plugins = [await oneCoreChunk(options, front), ...(options.plugins ?? [])];
+  return (await build({ ...options, plugins, metafile: true })).metafile;
+}
+
 await rm("dist", { recursive: true, force: true });
-const [results] = await Promise.all([
-  Promise.all([entry, host, webview].map((options) => build(options))),
+const [pages, program] = await Promise.all([
+  buildWithCore(webview, /^src\/webview\/main\.tsx$/),
+  buildWithCore(host, /^src\/cli\/(?!packages|trace-file)/),
   buildTypes(),
 ]);
-buildNotices(results.flatMap(({ metafile }) => metafile ?? []));
+const preloads = pages.outputs["dist/webview/chat.js"].imports.filter(({ kind }) => kind === "import-statement");
+const define = { CHAT_PRELOADS: JSON.stringify(preloads.map(({ path }) => path.replace("dist/webview/", ""))) };
+await build({ ...entry, define });
+buildNotices([pages, program]);
 // jiti finds its transpiler by a path that no bundler can follow.
 await copyFile("node_modules/jiti/dist/babel.cjs", "dist/babel.cjs");

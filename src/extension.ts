@@ -6,6 +6,9 @@ import { SIDE_BAR_VIEW, TAB_VIEW_TYPE } from "./vscode/manifest.ts";
 import { registerStandIns } from "./vscode/stand-ins.ts";
 import { loadPage } from "./vscode/webview-page.ts";
 
+/** The chunks that the chat's script imports at once. The build supplies their names. */
+declare const CHAT_PRELOADS: string[];
+
 let running: Promise<Chats> | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
@@ -24,7 +27,7 @@ export function activate(context: vscode.ExtensionContext): void {
       {
         async resolveWebviewView(view) {
           // First, so that the page and the host's code load at the same time.
-          const page = loadPage(view.webview, context.extensionUri, "chat");
+          const page = loadPage(view.webview, context.extensionUri, "chat", CHAT_PRELOADS);
           (await start()).sideBar.resolve(view, page);
         },
       },

@@ -2,12 +2,14 @@ import * as vscode from "vscode";
 import { FIX_COMMAND } from "./editor-actions/offer-fix.ts";
 import { createStatusItem } from "./editor-actions/status-item.ts";
 import { extensionsFolderOf } from "./extensions/extension-file.ts";
-import { declaredCommands, EXTENSIONS_VIEW, HISTORY_VIEW } from "./manifest.ts";
+import { declaredCommands, EXTENSIONS_VIEW, HISTORY_VIEW, SIDE_BAR_VIEW } from "./manifest.ts";
 
 /** Holds the places of Pier's commands, views and status item until `start` has registered the real ones. */
 export function registerStandIns(context: vscode.ExtensionContext, start: () => Promise<unknown>): vscode.Disposable {
   const forward = (command: string): vscode.Disposable =>
     vscode.commands.registerCommand(command, async (...args: unknown[]) => {
+      // The view takes longest, so it goes first.
+      if (command === "pier.openChat") await vscode.commands.executeCommand(`${SIDE_BAR_VIEW}.focus`);
       await start();
       return await vscode.commands.executeCommand(command, ...args);
     });

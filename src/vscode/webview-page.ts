@@ -12,6 +12,7 @@ export function loadPage(
   webview: vscode.Webview,
   extensionUri: vscode.Uri,
   name: "chat" | "inspector" | "screen",
+  preloads: readonly string[] = [],
 ): Page {
   const root = vscode.Uri.joinPath(extensionUri, "dist", "webview");
   const asset = (file: string): string => webview.asWebviewUri(vscode.Uri.joinPath(root, file)).toString();
@@ -36,6 +37,7 @@ export function loadPage(
     <meta name="viewport" content="width=device-width, initial-scale=1">
     <title>Pier</title>
     <link rel="stylesheet" href="${asset(`${name}.css`)}">
+    ${preloads.map((file) => `<link rel="modulepreload" nonce="${nonce}" href="${asset(file)}">`).join("")}
     <script type="module" nonce="${nonce}" src="${asset(`${name}.js`)}"></script>
   </head>
   <body><div id="root"></div></body>
