@@ -1,13 +1,11 @@
 /** Registers the ways into Pier, and loads the rest when one is taken: a window that never uses Pier pays for none of it. */
 import * as vscode from "vscode";
 import type { Chats } from "./vscode/chat/chats.ts";
+import { earlyComposer } from "./vscode/early-composer.ts";
 import { offerFix } from "./vscode/editor-actions/offer-fix.ts";
 import { SIDE_BAR_VIEW, TAB_VIEW_TYPE } from "./vscode/manifest.ts";
 import { registerStandIns } from "./vscode/stand-ins.ts";
 import { loadPage } from "./vscode/webview-page.ts";
-
-/** The chunks that the chat's script imports at once. The build supplies their names. */
-declare const CHAT_PRELOADS: string[];
 
 let running: Promise<Chats> | undefined;
 
@@ -27,7 +25,7 @@ export function activate(context: vscode.ExtensionContext): void {
       {
         async resolveWebviewView(view) {
           // First, so that the page and the host's code load at the same time.
-          const page = loadPage(view.webview, context.extensionUri, "chat", CHAT_PRELOADS);
+          const page = loadPage(view.webview, context.extensionUri, earlyComposer);
           (await start()).sideBar.resolve(view, page);
         },
       },

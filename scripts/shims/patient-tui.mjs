@@ -10,7 +10,8 @@ export const patientTui = {
   setup(build) {
     build.onLoad({ filter: /pi-tui[\\/]dist[\\/]utils\.js$/ }, async ({ path }) => {
       const source = await readFile(path, "utf8");
-      if (source.match(COSTLY)?.length !== 3) throw new Error("pi-tui has changed: see what this plugin should do now.");
+      if (source.match(COSTLY)?.length !== 3)
+        throw new Error("pi-tui has changed: see what this plugin should do now.");
       const contents = source.replace(COSTLY, (_, name, value) => {
         const method = value.startsWith("new") ? "segment" : "test";
         return `let ${name}$; const ${name} = { ${method}: (text) => (${name}$ ??= ${value}).${method}(text) };`;

@@ -34,7 +34,11 @@ function toLlmMessage(message: AgentMessage): Message | undefined {
 }
 
 function asUser({ timestamp }: AgentMessage, content: UserMessage["content"]): Message {
-  return { role: "user", content: typeof content === "string" ? [{ type: "text", text: content }] : content, timestamp };
+  return {
+    role: "user",
+    content: typeof content === "string" ? [{ type: "text", text: content }] : content,
+    timestamp,
+  };
 }
 
 /** Providers refuse a result whose call is missing, as it is after damage to a file or an edit of the context. */

@@ -4,9 +4,18 @@ import type { SessionEntry } from "../api/index.ts";
 /** What a chat has used and cost in all, on every branch, with summaries, tools and sub-agents. */
 export function totalUsage(entries: readonly SessionEntry[]): Usage {
   return entries.reduce((total, entry) => {
-    const { usage } = (entry.type === "message" ? entry.message : entry) as { usage?: Usage };
+    const usage = usageOf(entry);
     return usage ? addUsage(total, usage) : total;
   }, noUsage());
+}
+
+/** The cost alone, which is quick enough to keep on screen. */
+export function totalCost(entries: readonly SessionEntry[]): number {
+  return entries.reduce((total, entry) => total + (usageOf(entry)?.cost?.total ?? 0), 0);
+}
+
+function usageOf(entry: SessionEntry): Usage | undefined {
+  return ((entry.type === "message" ? entry.message : entry) as { usage?: Usage }).usage;
 }
 
 export function noUsage(): Usage {

@@ -1,7 +1,12 @@
 import type { Api, FetchFunction } from "@earendil-works/pi-ai";
 
 /** The formats whose clients take a `fetch`, and send their body as a string. */
-const FORMATS = new Set<Api>(["anthropic-messages", "azure-openai-responses", "openai-completions", "openai-responses"]);
+const FORMATS = new Set<Api>([
+  "anthropic-messages",
+  "azure-openai-responses",
+  "openai-completions",
+  "openai-responses",
+]);
 
 /**
  * `fetch` copies each body in case of a redirect, and a body here is the whole conversation. So the request rules

@@ -8,8 +8,8 @@ import { declaredCommands, EXTENSIONS_VIEW, HISTORY_VIEW, SIDE_BAR_VIEW } from "
 export function registerStandIns(context: vscode.ExtensionContext, start: () => Promise<unknown>): vscode.Disposable {
   const forward = (command: string): vscode.Disposable =>
     vscode.commands.registerCommand(command, async (...args: unknown[]) => {
-      // The view takes longest, so it goes first.
-      if (command === "pier.openChat") await vscode.commands.executeCommand(`${SIDE_BAR_VIEW}.focus`);
+      // The view takes longest, so it goes first, and starts the rest itself.
+      if (command === "pier.openChat") return await vscode.commands.executeCommand(`${SIDE_BAR_VIEW}.focus`);
       await start();
       return await vscode.commands.executeCommand(command, ...args);
     });

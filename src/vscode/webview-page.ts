@@ -7,13 +7,19 @@ export interface Page {
   isRunning: boolean;
 }
 
-/** Loads one of the built pages. It can run no script but its own, and can fetch nothing from the network. */
-export function loadPage(
-  webview: vscode.Webview,
-  extensionUri: vscode.Uri,
-  name: "chat" | "inspector" | "screen",
-  preloads: readonly string[] = [],
-): Page {
+/** Writes a page's HTML. `asset` gives the address of a built file. */
+export type PageBody = (tools: { asset: (file: string) => string; nonce: string }) => string;
+
+/** One of the built pages. */
+export const builtPage =
+  (name: "chat" | "inspector" | "screen"): PageBody =>
+  ({ asset, nonce }) => `
+    <link rel="stylesheet" href="${asset(`${name}.css`)}">
+    <div id="root"></div>
+    <script type="module" nonce="${nonce}" src="${asset(`${name}.js`)}"></script>`;
+
+/** The page can run no script but its own, and can fetch nothing from the network. */
+export function loadPage(webview: vscode.Webview, extensionUri: vscode.Uri, body: PageBody): Page {
   const root = vscode.Uri.joinPath(extensionUri, "dist", "webview");
   const asset = (file: string): string => webview.asWebviewUri(vscode.Uri.joinPath(root, file)).toString();
   const nonce = randomUUID();
@@ -36,11 +42,8 @@ export function loadPage(
     <meta http-equiv="Content-Security-Policy" content="${policy.join("; ")}">
     <meta name="viewport" content="width=device-width, initial-scale=1">
     <title>Pier</title>
-    <link rel="stylesheet" href="${asset(`${name}.css`)}">
-    ${preloads.map((file) => `<link rel="modulepreload" nonce="${nonce}" href="${asset(file)}">`).join("")}
-    <script type="module" nonce="${nonce}" src="${asset(`${name}.js`)}"></script>
   </head>
-  <body><div id="root"></div></body>
+  <body>${body({ asset, nonce })}</body>
 </html>`;
 
   const page = { webview, isRunning: false };

@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect } from "react";
+import type { ReactNode } from "react";
 import { STATUS } from "../protocol/chat.ts";
 import { ActivityLine } from "./activity-line.tsx";
 import { Announcer } from "./announcer.tsx";
@@ -15,7 +15,6 @@ import { Transcript } from "./transcript/transcript.tsx";
 
 export function App(): ReactNode {
   const { phase } = useHostState(STATUS);
-  useEffect(() => void document.body.toggleAttribute("data-ready", true), []);
   return (
     <main className="chat" data-phase={phase} aria-label="Pier chat">
       <ChatSwitcher />

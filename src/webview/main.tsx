@@ -3,6 +3,7 @@ import "../../media/styles/chat.css";
 import { createRoot } from "react-dom/client";
 import { CHAT_ID, FOCUS_CHANGED } from "../protocol/chat.ts";
 import { App } from "./app.tsx";
+import { takeOver } from "./composer/take-over.ts";
 import { connect, hostState, request, saveForRestore } from "./host.ts";
 import { followTheme, reportPalette } from "./surfaces/palette.ts";
 import { listenForShortcuts } from "./surfaces/shortcuts.ts";
@@ -15,7 +16,6 @@ let connections = 0;
 
 window.addEventListener("focus", reportFocus);
 window.addEventListener("blur", reportFocus);
-document.body.dataset.pier = "chat";
 followTheme();
 listenForShortcuts();
 connect(() => {
@@ -23,7 +23,7 @@ connect(() => {
   followTranscript();
   forgetExpansions();
   // The key drops whatever the components remember of another chat.
-  root.render(<App key={connections++} />);
+  takeOver(() => root.render(<App key={connections++} />));
   reportFocus();
   reportPalette();
 });

@@ -6,7 +6,7 @@ import { withWorkbench } from "../support/editor-test.ts";
 import { pack } from "../support/pack.ts";
 import { useFolder, useProject } from "../support/project.ts";
 import type { Workbench } from "../support/workbench.ts";
-import { reportRatio, reportValue, sideBySide, timed } from "./report.ts";
+import { reportRatio, reportValue, sideBySide } from "./report.ts";
 
 /** VS Code's own figure: loading the code, and `activate`. */
 async function activationTime(workbench: Workbench, name: string): Promise<number> {
@@ -22,22 +22,50 @@ async function activationTime(workbench: Workbench, name: string): Promise<numbe
   return Number(time[1]);
 }
 
-const freshWindow = (subject: string, name: string, command: string, usable: string) => async () =>
-  await withWorkbench(await useProject(), { subject }, async (workbench) => {
+interface Subject {
+  vsix: string;
+  name: string;
+  command: string;
+  /** What shows once the view can be used, and once all of it is there. */
+  usable: string;
+  complete: string;
+}
+
+async function freshWindow({ vsix, name, command, usable, complete }: Subject) {
+  return await withWorkbench(await useProject(), { subject: vsix }, async (workbench) => {
     const activation = await activationTime(workbench, name);
     const row = await workbench.findCommand(command);
-    const opening = await timed(() => row.click().then(() => workbench.webview(usable)));
-    return { activation, opening };
+    const began = performance.now();
+    await row.click();
+    const frame = await workbench.webview(usable);
+    const opening = performance.now() - began;
+    if (complete !== usable) await frame.waitForFunction((selector) => document.querySelector(selector), complete);
+    return { activation, opening, completing: performance.now() - began };
   });
+}
 
 test("A fresh window", async () => {
   const vsix = join(packageRoot, "pier.vsix");
   const yardstick = await pack(join(import.meta.dirname, "empty-view"), useFolder());
   const [pier, empty] = await sideBySide(
-    freshWindow(vsix, "Pier", "Pier: Open Chat", "main[data-phase=idle] textarea"),
-    freshWindow(yardstick, "Empty", "Empty: Focus on Empty View", "#empty"),
+    () =>
+      freshWindow({
+        vsix,
+        name: "Pier",
+        command: "Pier: Open Chat",
+        usable: "textarea",
+        complete: "[data-phase=idle]",
+      }),
+    () =>
+      freshWindow({
+        vsix: yardstick,
+        name: "Empty",
+        command: "Empty: Focus on Empty View",
+        usable: "p",
+        complete: "p",
+      }),
   );
-  const report = (work: string, figure: "activation" | "opening", limit: number) =>
+  const report = (work: string, figure: keyof (typeof pier)[number], limit?: number) =>
     reportRatio(
       work,
       pier.map((run) => run[figure]),
@@ -47,5 +75,6 @@ test("A fresh window", async () => {
     );
   report("Activation: Pier / an empty view", "activation", 2);
   report("Open to a usable composer: Pier / an empty view", "opening", 1.5);
+  report("  to the whole chat, with its session started", "completing");
   reportValue("pier.vsix", statSync(vsix).size / 1e6, "MB", 4);
 });

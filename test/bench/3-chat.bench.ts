@@ -11,6 +11,7 @@ import { pierCommand, timeProcess } from "./timed-process.ts";
 
 const test = editorTest({ settings: { compaction: { enabled: false } } });
 const REPLY = longReply(100_000);
+const HEADINGS = REPLY.split("## ").length - 1;
 
 /** Checked in the page at each frame, as a locator would search the whole transcript and slow it down. */
 const endsWith = (chat: Chat, text: string) =>
@@ -40,7 +41,7 @@ async function resume(chat: Chat, project: Project, messages: number) {
 test("A long reply", async ({ chat, model, project, workbench }) => {
   let firstByte = 0;
   const script = () => model.reply(() => ((firstByte = performance.now()), REPLY));
-  const longestTasks: number[] = [];
+  const [longestTasks, untilWhole]: [number[], number[]] = [[], []];
   const inEditor = async () => {
     await begin(chat);
     const tasks = await chat.frame.evaluateHandle(() => {
@@ -51,13 +52,19 @@ test("A long reply", async ({ chat, model, project, workbench }) => {
     });
     script();
     await chat.send("Go");
-    let ended = 0;
+    let [ended, whole] = [0, 0];
     let typed = "";
-    void endsWith(chat, LAST_WORDS).finally(() => (ended = performance.now()));
-    for (; !ended; typed += "x") await workbench.page.keyboard.type("x", { delay: 80 });
+    void endsWith(chat, LAST_WORDS)
+      .then(() => (ended = performance.now()))
+      .then(() =>
+        chat.frame.waitForFunction((count) => document.querySelectorAll(".heading").length === count, HEADINGS),
+      )
+      .finally(() => (whole = performance.now()));
+    for (; !whole; typed += "x") await workbench.page.keyboard.type("x", { delay: 80 });
     await chat.idle();
     expect(await chat.composer.inputValue()).toBe(typed);
     longestTasks.push(Math.max(0, ...(await tasks.jsonValue())));
+    untilWhole.push(whole - firstByte);
     return ended - firstByte;
   };
   const onCommandLine = async () => {
@@ -66,6 +73,7 @@ test("A long reply", async ({ chat, model, project, workbench }) => {
   };
   const [editor, commandLine] = await sideBySide(inEditor, onCommandLine);
   reportRatio("100 KB in 25,000 chunks: editor / command line", editor, commandLine, "ms", 2);
+  reportValue("  until all that is off screen is drawn too", median(untilWhole), "ms");
   // The browser reports no task under 50 ms.
   reportValue("  longest task while typing (0: none of 50 ms)", median(longestTasks), "ms", 50);
   reportValue("  the same, in the worst round", Math.max(...longestTasks), "ms");

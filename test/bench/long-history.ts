@@ -2,7 +2,7 @@
 export function longHistory(cwd: string, messages: number, resultChars = 200): string {
   const timestamp = new Date(0).toISOString();
   const none = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
-  const usage = { ...none, totalTokens: 0, cost: { ...none, total: 0 } };
+  const usage = { ...none, input: 900, output: 100, totalTokens: 1000, cost: { ...none, total: 0 } };
   const reply = { role: "assistant", api: "openai-completions", provider: "scripted", model: "main", usage };
   const text = (words: string) => [{ type: "text", text: words }];
   const steps = [

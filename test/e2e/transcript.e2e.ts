@@ -188,6 +188,28 @@ test("a selection in the sentence that is being written survives", async ({ chat
   expect(await chat.frame.evaluate(() => getSelection()?.toString())).toBe("Selectable");
 });
 
+test("a long reply that comes at once is drawn whole, in order, and the view stays at its end", async ({
+  chat,
+  model,
+}) => {
+  const numbers = Array.from({ length: 1500 }, (_, index) => index);
+  const lines = (line: (n: number) => string) => numbers.map(line).join("");
+  const parts = [
+    lines((n) => `Burst ${n}.\n\n`),
+    lines((n) => `- Burst ${n}.\n`),
+    `\n| A |\n| - |\n${lines((n) => `| Burst ${n}. |\n`)}`,
+    `\n\`\`\`\n${lines((n) => `Burst ${n}.\n`)}\`\`\`\n`,
+  ];
+  model.reply({ text: [parts.join("")] });
+  await chat.send("All at once");
+  const reply = chat.transcript.locator("[data-kind=reply]").last();
+  const drawn = async () => [...((await reply.textContent()) ?? "").matchAll(/Burst (\d+)/g)].map(([, n]) => Number(n));
+  await expect.poll(drawn).toEqual(parts.flatMap(() => numbers));
+  await expect.poll(() => fromEnd(chat)).toBe(0);
+  await chat.send("/new");
+  await chat.sees("What shall we work on?");
+});
+
 test("a chat of 5,000 messages is small in the page, scrolls without jumps, and can be searched", async ({
   workbench,
   chat,

@@ -1,7 +1,7 @@
 import type { Frame, Locator } from "playwright-core";
 import type { Workbench } from "./workbench.ts";
 
-const COMPOSER = 'textarea[aria-label^="Message"]';
+const COMPOSER = '[data-composer] textarea[aria-label^="Message"]';
 
 /** A chat's webview. */
 export class Chat {

@@ -3,7 +3,7 @@ import { type Disposable, DisposableStore } from "../../base/emitter.ts";
 import { CHAT_ID, type Phase } from "../../protocol/chat.ts";
 import { TAB_VIEW_TYPE } from "../manifest.ts";
 import { firstWords, labelText } from "../plain-text.ts";
-import { loadPage } from "../webview-page.ts";
+import { builtPage, loadPage } from "../webview-page.ts";
 import type { Chat, ChatView } from "./chat.ts";
 
 const PREFIXES: Record<Phase, string> = { loading: "", idle: "", working: "Working: ", waiting: "Waiting: " };
@@ -29,7 +29,7 @@ export class ChatTab implements ChatView, Disposable {
     const icon = (theme: string): vscode.Uri => vscode.Uri.joinPath(extensionUri, "media", `pier-${theme}.svg`);
     panel.iconPath = { light: icon("light"), dark: icon("dark") };
     chat.link.set(CHAT_ID, chat.id);
-    chat.link.attach(loadPage(panel.webview, extensionUri, "chat"));
+    chat.link.attach(loadPage(panel.webview, extensionUri, builtPage("chat")));
 
     const retitle = (): void => {
       const { phase, title } = chat.status;

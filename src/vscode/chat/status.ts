@@ -1,7 +1,7 @@
 import { contentText } from "@earendil-works/pi-ai";
 import type { AgentSessionEvent } from "../../api/index.ts";
 import type { SessionManager } from "../../history/session-manager.ts";
-import { totalUsage } from "../../history/stats.ts";
+import { totalCost } from "../../history/stats.ts";
 import type { ChatStatus } from "../../protocol/chat.ts";
 import type { AgentSession } from "../../session/agent-session.ts";
 import { firstWords } from "../plain-text.ts";
@@ -51,7 +51,7 @@ export class SessionStatus {
         thinkingLevel: model.reasoning ? thinkingLevel : undefined,
       },
       context: contextUsage && { percent: contextUsage.percent, window: contextUsage.contextWindow },
-      cost: totalUsage(history.getEntries()).cost.total,
+      cost: totalCost(history.getEntries()),
     };
   }
 

@@ -14,7 +14,7 @@ import type { Trace } from "../../runtime/trace/trace.ts";
 import type { Chat } from "../chat/chat.ts";
 import { openSource } from "../extensions/sources.ts";
 import { WebviewLink } from "../webview-link.ts";
-import { loadPage } from "../webview-page.ts";
+import { builtPage, loadPage } from "../webview-page.ts";
 
 /** Streaming changes a record many times a second. */
 const BATCH_MS = 80;
@@ -57,7 +57,7 @@ export class InspectorPanel implements Disposable {
       this.#subject?.trace.clear();
       this.#sendAll();
     });
-    this.#link.attach(loadPage(this.#panel.webview, extensionUri, "inspector"));
+    this.#link.attach(loadPage(this.#panel.webview, extensionUri, builtPage("inspector")));
   }
 
   inspect(subject: Subject | undefined): void {

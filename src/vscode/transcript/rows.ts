@@ -29,7 +29,7 @@ export function callRow(id: string, call: () => Call): Row {
 export function branchRows(branch: readonly SessionEntry[], notes: readonly PlacedNote[], sources: RowSources): Row[] {
   const notesAfter = new Map<string | null, Row[]>();
   for (const { id, after, note } of notes) notesAfter.set(after, [...(notesAfter.get(after) ?? []), fixed(id, note)]);
-  const retried = new Set(branch.flatMap((entry) => (entry.type === "context_edit" ? [entry.targetId] : [])));
+  const retried = new Set(branch.filter((entry) => entry.type === "context_edit").map(({ targetId }) => targetId));
   const lastMessage = branch.findLast((entry) => entry.type === "message" && entry.message.role !== "system");
   // Some providers number their calls anew in each reply, so a result belongs to the latest reply before it.
   let results = new Map<string, ToolResultMessage>();
@@ -56,10 +56,9 @@ export function branchRows(branch: readonly SessionEntry[], notes: readonly Plac
     const text = ENDINGS[reply.stopReason];
     return text ? [fixed(id, { kind: "marker", text })] : [];
   };
-  return [
-    ...(notesAfter.get(null) ?? []),
-    ...branch.flatMap((entry) => [...rowsOf(entry), ...(notesAfter.get(entry.id) ?? [])]),
-  ];
+  const rows = notesAfter.get(null) ?? [];
+  for (const entry of branch) rows.push(...rowsOf(entry), ...(notesAfter.get(entry.id) ?? []));
+  return rows;
 }
 
 const ENDINGS: Partial<Record<AssistantMessage["stopReason"], string>> = {

@@ -7,6 +7,5 @@ import { followRecords } from "./records.ts";
 
 const root = createRoot(document.getElementById("root") ?? document.body);
 
-document.body.dataset.pier = "inspector";
 followRecords();
 connect(() => root.render(<Inspector />));

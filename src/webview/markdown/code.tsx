@@ -1,4 +1,5 @@
 import { lazy, memo, type ReactNode, Suspense } from "react";
+import { Gradual } from "./gradual.tsx";
 import { pieces } from "./pieces.ts";
 
 const Highlighted = lazy(() => import("./highlighted.tsx"));
@@ -9,14 +10,17 @@ const BOUNDARIES = [/\n\n(?=\S)/, /\n(?=\S)/, /\n/];
 
 /** Plain at first, and coloured once the highlighter has loaded. */
 export function Code({ text, language }: { text: string; language?: string }): ReactNode {
+  const parts = pieces(text, PIECE_SIZE, ...BOUNDARIES).map((text) => ({ text, language }));
   return (
     <pre tabIndex={0}>
-      {pieces(text, PIECE_SIZE, ...BOUNDARIES).map((piece, index) => (
-        <Piece key={index} text={piece} language={language} />
-      ))}
+      <Gradual parts={parts} sizeOf={({ text }) => text.length} draw={drawPiece} />
     </pre>
   );
 }
+
+const drawPiece = (piece: { text: string; language?: string }, key: number): ReactNode => (
+  <Piece key={key} {...piece} />
+);
 
 const Piece = memo(function Piece({ text, language }: { text: string; language?: string }): ReactNode {
   return (

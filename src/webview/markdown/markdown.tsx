@@ -5,6 +5,7 @@ import { INSERT_AT_CURSOR } from "../../protocol/transcript.ts";
 import { request } from "../host.ts";
 import { BlockReader } from "./blocks.ts";
 import { Code } from "./code.tsx";
+import { Gradual } from "./gradual.tsx";
 import { Inline, LinkDefinitions } from "./inline.tsx";
 
 /** Builds elements from tokens and never from HTML, so nothing that a model writes can become markup. */
@@ -18,8 +19,15 @@ export default function Markdown({ text }: { text: string }): ReactNode {
   );
 }
 
+const sourceLength = ({ raw }: Token): number => raw.length;
+const rowLength = (cells: Tokens.TableCell[]): number => cells.reduce((sum, { text }) => sum + text.length + 3, 0);
+
+const drawBlock = (token: Token, key: number): ReactNode => <Block key={key} token={token as MarkedToken} />;
+const drawItem = (token: Tokens.ListItem, key: number): ReactNode => <ListItem key={key} token={token} />;
+const drawRow = (cells: Tokens.TableCell[], key: number): ReactNode => <Row key={key} cells={cells} />;
+
 function Blocks({ tokens }: { tokens: Token[] }): ReactNode {
-  return (tokens as MarkedToken[]).map((token, index) => <Block key={index} token={token} />);
+  return <Gradual parts={tokens} sizeOf={sourceLength} draw={drawBlock} />;
 }
 
 const sameSource = (one: { token: Token }, other: { token: Token }): boolean => one.token.raw === other.token.raw;
@@ -48,7 +56,7 @@ const Block = memo(function Block({ token }: { token: MarkedToken }): ReactNode 
         </blockquote>
       );
     case "list": {
-      const items = token.items.map((item, index) => <ListItem key={index} token={item} />);
+      const items = <Gradual parts={token.items} sizeOf={sourceLength} draw={drawItem} />;
       return token.ordered ? <ol start={Number(token.start)}>{items}</ol> : <ul>{items}</ul>;
     }
     case "table":
@@ -85,9 +93,7 @@ function Table({ token }: { token: Tokens.Table }): ReactNode {
           <Row cells={token.header} />
         </thead>
         <tbody>
-          {token.rows.map((cells, index) => (
-            <Row key={index} cells={cells} />
-          ))}
+          <Gradual parts={token.rows} sizeOf={rowLength} draw={drawRow} />
         </tbody>
       </table>
     </div>

@@ -9,8 +9,8 @@ export interface ItemWindow {
 }
 
 export const EMPTY: ItemWindow = { items: [], hasEarlier: false, hasLater: false, generation: 0 };
-/** Text that arrives in a burst is laid out over several frames, so that typing is never held up. */
-export const CHARACTERS_PER_FRAME = 2000;
+/** Text that arrives in a burst is read over several frames, so that typing is never held up. */
+export const CHARACTERS_PER_FRAME = 16_000;
 
 /** The same change as a series, none of which adds more text than a frame can take. */
 export function inSteps({ append = [], ...rest }: WindowChange): WindowChange[] {

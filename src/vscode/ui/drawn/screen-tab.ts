@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { type Disposable, DisposableStore } from "../../../base/emitter.ts";
 import { WebviewLink } from "../../webview-link.ts";
-import { loadPage } from "../../webview-page.ts";
+import { builtPage, loadPage } from "../../webview-page.ts";
 import { SurfaceBoard } from "../surface-board.ts";
 
 /** A page in the editor area, for one screen. */
@@ -22,7 +22,7 @@ export class ScreenTab implements Disposable {
     this.#active = takeFocus;
     this.#store.add(panel.onDidChangeViewState(() => (this.#active = panel.active)));
     for (const part of [panel, this.link, this.board, panel.onDidDispose(onClose)]) this.#store.add(part);
-    this.link.attach(loadPage(panel.webview, context.extensionUri, "screen"));
+    this.link.attach(loadPage(panel.webview, context.extensionUri, builtPage("screen")));
   }
 
   /** Also true of a tab that the user has just closed. */
