@@ -10,6 +10,8 @@ export class EntryTree {
   name: string | undefined;
   readonly #labels = new Map<string, LabelEntry>();
   readonly #children = new Map<string | null, SessionEntry[]>();
+  /** The latest branch that was asked for or grown, which is nearly always the next one too. */
+  #branch: SessionEntry[] = [];
 
   constructor(entries: readonly SessionEntry[] = []) {
     for (const entry of entries) this.add(entry);
@@ -20,11 +22,17 @@ export class EntryTree {
     this.entries.push(entry);
     this.byId.set(entry.id, entry);
     this.leafId = entry.id;
+    if (entry.parentId === (this.#branch.at(-1)?.id ?? null)) this.#branch.push(entry);
     const siblings = this.#children.get(entry.parentId);
     if (siblings) siblings.push(entry);
     else this.#children.set(entry.parentId, [entry]);
     if (entry.type === "label") this.#labels.set(entry.targetId, entry);
     if (entry.type === "session_info") this.name = entry.name?.trim() || undefined;
+  }
+
+  branchTo(id: string | null): SessionEntry[] {
+    if (id !== this.#branch.at(-1)?.id) this.#branch = pathTo(this.byId, id);
+    return [...this.#branch];
   }
 
   newId(): string {

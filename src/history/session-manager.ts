@@ -7,7 +7,7 @@ import { type Disposable, Emitter } from "../base/emitter.ts";
 import { errorMessage, type Problem } from "../base/errors.ts";
 import { getAgentDir } from "../base/paths.ts";
 import { ChatFile } from "./chat-file.ts";
-import { EntryTree, pathTo } from "./entry-tree.ts";
+import { EntryTree } from "./entry-tree.ts";
 import { chatFiles, ChatIndex } from "./listing.ts";
 import { sessionDirFor, sessionFileName } from "./location.ts";
 import { contextEntries, projectBranch } from "./projection.ts";
@@ -196,7 +196,7 @@ export class SessionManager implements Omit<Api.Public<Api.SessionManager>, "_pe
   getEntryCount = (): number => this.#tree.entries.length;
   getChildren = (parentId: string | null): SessionEntry[] => [...this.#tree.childrenOf(parentId)];
   getLabel = (id: string): string | undefined => this.#tree.labelOf(id);
-  getBranch = (fromId?: string): SessionEntry[] => pathTo(this.#tree.byId, fromId ?? this.#tree.leafId);
+  getBranch = (fromId?: string): SessionEntry[] => this.#tree.branchTo(fromId ?? this.#tree.leafId);
   getTree = (): Api.SessionTreeNode[] => this.#tree.toNodes();
   buildContextEntries = (): SessionEntry[] => contextEntries(this.getBranch());
 
@@ -330,7 +330,7 @@ export class SessionManager implements Omit<Api.Public<Api.SessionManager>, "_pe
   }
 
   #adopt(source: EntryTree, leafId: string | null): void {
-    const path = pathTo(source.byId, leafId);
+    const path = source.branchTo(leafId);
     this.#tree = new EntryTree(path);
     // A label may have been set from another branch.
     for (const { id } of path)

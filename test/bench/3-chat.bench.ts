@@ -1,12 +1,13 @@
 import { join } from "node:path";
 import { expect } from "vitest";
+import { sessionDirFor } from "../../src/history/location.ts";
 import type { Chat } from "../support/chat.ts";
 import { editorTest } from "../support/editor-test.ts";
 import { Hold } from "../support/model-server.ts";
 import { type Project, writeFiles } from "../support/project.ts";
 import { longHistory } from "./long-history.ts";
 import { LAST_WORDS, longReply } from "./long-reply.ts";
-import { median, reportRatio, reportValue, sideBySide, timed } from "./report.ts";
+import { median, reportRatio, reportValue, ROUNDS, sideBySide, timed } from "./report.ts";
 import { pierCommand, timeProcess } from "./timed-process.ts";
 
 const test = editorTest({ settings: { compaction: { enabled: false } } });
@@ -20,6 +21,9 @@ const endsWith = (chat: Chat, text: string) =>
     text,
     { timeout: 120_000 },
   );
+
+const isWhole = (chat: Chat) =>
+  chat.frame.waitForFunction((count) => document.querySelectorAll(".heading").length === count, HEADINGS);
 
 async function begin(chat: Chat) {
   await chat.idle();
@@ -56,9 +60,7 @@ test("A long reply", async ({ chat, model, project, workbench }) => {
     let typed = "";
     void endsWith(chat, LAST_WORDS)
       .then(() => (ended = performance.now()))
-      .then(() =>
-        chat.frame.waitForFunction((count) => document.querySelectorAll(".heading").length === count, HEADINGS),
-      )
+      .then(() => isWhole(chat))
       .finally(() => (whole = performance.now()));
     for (; !whole; typed += "x") await workbench.page.keyboard.type("x", { delay: 80 });
     await chat.idle();
@@ -79,12 +81,30 @@ test("A long reply", async ({ chat, model, project, workbench }) => {
   reportValue("  the same, in the worst round", Math.max(...longestTasks), "ms");
 });
 
-test("A long chat", async ({ chat, project }) => {
-  const [long, short] = await sideBySide(
-    () => resume(chat, project, 5000),
-    () => resume(chat, project, 500),
+test("A long chat", async ({ chat, project, workbench }) => {
+  const inTab = (messages: number) => async () => {
+    writeFiles(sessionDirFor(project.cwd, project.agentDir), { "long.jsonl": longHistory(project.cwd, messages) });
+    await workbench.runCommand("Pier: Search History…");
+    await workbench.quickInput.fill(`Question ${messages / 4 - 1}:`);
+    await workbench.quickInput.press("Enter");
+    await workbench.page.getByRole("treeitem", { name: /Question 0/ }).click({ button: "right" });
+    await workbench.page.getByRole("menuitem", { name: "Open in an Editor Tab" }).hover();
+    const ms = await timed(async () => {
+      await workbench.page.keyboard.press("Enter");
+      await workbench.webview(`[data-kind=reply]:has-text("Answer ${messages / 4 - 1}:")`);
+    });
+    await workbench.runCommand("View: Close All Editors");
+    await workbench.page.locator("iframe.webview").nth(1).waitFor({ state: "detached" });
+    return ms;
+  };
+  reportRatio("Open a chat in a tab: 5,000 messages / 500", ...(await sideBySide(inTab(5000), inTab(500))), "ms", 1.3);
+  const inPlace = (messages: number) => () => resume(chat, project, messages);
+  reportRatio(
+    "  in a view that is open already",
+    ...(await sideBySide(inPlace(5000), inPlace(500), 3 * ROUNDS)),
+    "ms",
+    1.3,
   );
-  reportRatio("Open a chat: 5,000 messages / 500", long, short, "ms", 1.3);
   await resume(chat, project, 5000);
   reportValue("  DOM elements", await chat.frame.locator("*").count(), "", 2000);
 });
@@ -102,6 +122,7 @@ test("Bytes for a chunk", async ({ chat, model, project }) => {
     model.reply({ text: [beginning, ...chunks.flatMap(({ hold, text }) => [hold, text]), end] });
     await chat.send("Go");
     await endsWith(chat, LAST_WORDS);
+    if (beginning === REPLY) await isWhole(chat);
     const sizes: number[] = [];
     for (const { hold, text } of chunks) {
       const before = (await posted.jsonValue()).bytes;

@@ -73,14 +73,15 @@ export function replyRows(
   sources: RowSources,
   stored?: { entryId: string; results: ReadonlyMap<string, ToolResultMessage> },
 ): Row[] {
-  return content.flatMap((part, index): Row[] => {
+  const rows = content.map((part, index): Row | undefined => {
     const id = `${key}:${index}`;
-    if (part.type === "toolCall") return [callRow(id, () => sources.callOf(key, part, stored?.results.get(part.id)))];
+    if (part.type === "toolCall") return callRow(id, () => sources.callOf(key, part, stored?.results.get(part.id)));
     const [kind, text] =
       part.type === "text" ? (["reply", part.text] as const) : (["thinking", part.thinking] as const);
     const streaming = !stored && index === content.length - 1;
-    return text && /\S/.test(text) ? [fixed(id, { kind, text, streaming, entryId: stored?.entryId })] : [];
+    return text && /\S/.test(text) ? fixed(id, { kind, text, streaming, entryId: stored?.entryId }) : undefined;
   });
+  return rows.filter((row) => row !== undefined);
 }
 
 function otherRows(entry: SessionEntry): Row[] {
