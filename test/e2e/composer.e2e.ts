@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { expect } from "vitest";
+import { expect, vi } from "vitest";
 import { seriousViolations } from "../support/accessibility.ts";
 import { Chat } from "../support/chat.ts";
 import { editorTest } from "../support/editor-test.ts";
@@ -155,8 +155,11 @@ test("problems and symbols can be mentioned, and a problem can be handed to Pier
   await openFile(workbench, "greet.ts");
   await workbench.page.locator(".squiggly-error").first().waitFor({ timeout: 60_000 });
   await workbench.page.keyboard.press("F8");
-  await workbench.page.keyboard.press("Control+.");
-  await workbench.page.locator(".action-widget").getByText("Fix with Pier").waitFor();
+  // VS Code drops the request if the cursor or the problems change meanwhile.
+  await vi.waitFor(async () => {
+    await workbench.page.keyboard.press("Control+.");
+    await workbench.page.locator(".action-widget").getByText("Fix with Pier").waitFor({ timeout: 5000 });
+  }, 40_000);
   model.reply("Fixing.", "Listed.");
   await workbench.page.keyboard.press("Enter");
   await chat.sees("Fixing.");

@@ -148,7 +148,8 @@ export class Chat {
   }
 
   async reveal({ preserveFocus = false } = {}): Promise<void> {
-    await this.view?.reveal(this, preserveFocus);
+    // While VS Code hands a page the focus that it has already, keys go nowhere.
+    if (!this.hasFocus || !this.isVisible) await this.view?.reveal(this, preserveFocus);
     if (!preserveFocus) this.link.signal(FOCUS_COMPOSER, undefined);
   }
 
