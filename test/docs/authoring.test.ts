@@ -22,6 +22,15 @@ test("the tutorial's first guard blocks the call", async () => {
   expect((await chat.call("bash", { command: "npm publish --dry-run" })).outcome).toBe("blocked");
 });
 
+test("the README's guard asks, and follows the answer", async () => {
+  const [guard = ""] = samplesOf("../README");
+  await using chat = await startChat({ extensions: [join(useFolder({ "guard.ts": guard }), "guard.ts")] });
+  const push = () => chat.call("bash", { command: "echo git push" });
+  chat.ui.answer(false, true);
+  expect((await push()).outcome).toBe("blocked");
+  expect((await push()).outcome).toBe("ok");
+});
+
 test("the tests of the tutorial and the kit's page pass as they are printed, against the built kit", async () => {
   const cwd = useFolder({
     ".pi/extensions/publish-guard.ts": finalGuard,
