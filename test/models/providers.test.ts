@@ -1,7 +1,8 @@
 import { fauxAssistantMessage, fauxProvider } from "@earendil-works/pi-ai";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { ModelRegistry } from "../../src/models/model-registry.ts";
 import { defaultModelIds } from "../../src/models/providers/catalog.ts";
+import { serve } from "../support/loopback.ts";
 import { HELLO, useModels } from "./runtime.ts";
 
 const cost = { input: 1, output: 2, cacheRead: 0, cacheWrite: 0 };
@@ -43,6 +44,15 @@ describe("models.json", () => {
       { id: "main", name: "main", input: ["text"], reasoning: false, contextWindow: 128_000, maxTokens: 16_384 },
     ]);
     expect(await ask(models)).toMatchObject({ stopReason: "stop", headers: { authorization: "Bearer none" } });
+  });
+
+  test("a server that has moved is followed, with the whole request", async () => {
+    const { start, local, server, ask } = await useModels();
+    const moved = await serve(() => ({ redirect: `${server.url}/chat/completions` }));
+    onTestFinished(moved.close);
+    const models = await start({ local: { ...local, baseUrl: moved.url } });
+    expect(await ask(models)).toMatchObject({ stopReason: "stop" });
+    expect(server.requests).toMatchObject([{ body: { messages: [{ role: "user", content: "hello" }] } }]);
   });
 
   test("redirects a built-in provider, which keeps its models and its key", async () => {

@@ -9,7 +9,7 @@ export interface Received {
   body: string;
 }
 
-export type Answer = { status?: number; json: unknown } | { events: { type: string }[] };
+export type Answer = { status?: number; json: unknown } | { events: { type: string }[] } | { redirect: string };
 
 /** A small HTTP service on loopback that answers with JSON or server-sent events, and keeps what it was asked. */
 export async function serve(answer: (request: Received) => Answer, host = "127.0.0.1") {
@@ -19,7 +19,9 @@ export async function serve(answer: (request: Received) => Answer, host = "127.0
       const request = { url: new URL(incoming.url ?? "", url), headers: incoming.headers, body };
       requests.push(request);
       const reply = answer(request);
-      if ("json" in reply) {
+      if ("redirect" in reply) {
+        response.writeHead(307, { location: reply.redirect }).end();
+      } else if ("json" in reply) {
         response.writeHead(reply.status ?? 200, { "content-type": "application/json" }).end(JSON.stringify(reply.json));
       } else {
         const events = reply.events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
