@@ -28,7 +28,7 @@ test("the README's guard asks, and follows the answer", async () => {
   const push = () => chat.call("bash", { command: "echo git push" });
   chat.ui.answer(false, true);
   expect((await push()).outcome).toBe("blocked");
-  expect((await push()).outcome).toBe("done");
+  expect((await push()).outcome).toBe("confined");
 });
 
 test("the tests of the tutorial and the kit's page pass as they are printed, against the built kit", async () => {
