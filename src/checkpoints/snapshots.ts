@@ -20,6 +20,8 @@ const MAX_FILES = 250_000;
 const MAX_NEW_BYTES = 1024 ** 3;
 /** From this many files on they go into one pack, which is far quicker than a file each. */
 const BULK = 1000;
+/** Git compares each file that it packs with all before it in that pack, so one huge pack takes quadratic time. */
+const PACK_FILES = 10_000;
 const TYPES: Record<string, FileType> = { "100644": "file", "100755": "executable", "120000": "link" };
 
 /** Finds out what commands change in a workspace folder, and what was there before. */
@@ -121,9 +123,11 @@ export class Snapshots {
   }
 
   async #update(options: readonly string[], paths: readonly string[]): Promise<void> {
-    if (paths.length === 0) return;
     const packing = paths.length >= BULK ? ["-c", "core.bigFileThreshold=1"] : [];
-    await this.#git.run([...packing, "update-index", ...options, "-z", "--stdin"], `${paths.join("\0")}\0`);
+    for (let start = 0; start < paths.length; start += PACK_FILES) {
+      const input = `${paths.slice(start, start + PACK_FILES).join("\0")}\0`;
+      await this.#git.run([...packing, "update-index", ...options, "-z", "--stdin"], input);
+    }
   }
 }
 
