@@ -8,7 +8,7 @@ import { Transcript } from "./transcript.ts";
 
 export function registerTranscript({ chats, commands }: Pier): void {
   const transcriptOf = chats.each((chat) => {
-    const transcript = new Transcript(chat.link, chat.notes);
+    const transcript = new Transcript(chat);
     chat.onDidChangeSession((session) => transcript.follow(session));
     serveEditor(chat);
     return transcript;

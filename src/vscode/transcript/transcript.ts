@@ -9,6 +9,7 @@ import {
   type WindowMove,
 } from "../../protocol/transcript.ts";
 import type { AgentSession } from "../../session/agent-session.ts";
+import type { Chat } from "../chat/chat.ts";
 import type { Notes } from "../chat/notes.ts";
 import type { WebviewLink } from "../webview-link.ts";
 import { Conversation } from "./conversation.ts";
@@ -27,15 +28,21 @@ export class Transcript implements Disposable {
 
   readonly #link: WebviewLink;
   readonly #notes: Notes;
+  readonly #isVisible: () => boolean;
   #session: AgentSession | undefined;
   #window = new ItemWindow();
   /** Where the branch ended when the page was last told. */
   #leafId: string | null = null;
   #timer: NodeJS.Timeout | undefined;
+  /** Whether there are changes that the page has not been told of. A page out of sight catches up when it is shown. */
+  #isBehind = false;
 
-  constructor(link: WebviewLink, notes: Notes) {
+  constructor(chat: Chat) {
+    const { link, notes } = chat;
     this.#link = link;
     this.#notes = notes;
+    this.#isVisible = () => chat.isVisible;
+    chat.onDidChange(() => this.#isBehind && this.#postSoon());
     link.onDidConnect(() => {
       this.#window = new ItemWindow();
       this.#post();
@@ -82,12 +89,14 @@ export class Transcript implements Disposable {
   }
 
   #postSoon(): void {
-    if (this.#link.isConnected) this.#timer ??= setTimeout(() => this.#post(), BATCH_MS);
+    this.#isBehind = true;
+    if (this.#link.isConnected && this.#isVisible()) this.#timer ??= setTimeout(() => this.#post(), BATCH_MS);
   }
 
   #post(move?: WindowMove): void {
     clearTimeout(this.#timer);
     this.#timer = undefined;
+    this.#isBehind = false;
     if (!this.#link.isConnected) return;
     if (this.#hasLeftBranch()) this.#window = new ItemWindow();
     const change = this.#window.update(this.#rows(), move);
