@@ -90,6 +90,8 @@ const [pages, program] = await Promise.all([
   buildWithCore(host, /^src\/cli\/(?!packages|trace-file)/),
   buildTypes(),
 ]);
+// A page's own stylesheet has the rules of its lazy parts too, so nothing loads these.
+await Promise.all(Object.keys(pages.outputs).flatMap((file) => (/\/chunks\/.*\.css$/.test(file) ? rm(file) : [])));
 const preloads = pages.outputs["dist/webview/chat.js"].imports.filter(({ kind }) => kind === "import-statement");
 const define = { CHAT_PRELOADS: JSON.stringify(preloads.map(({ path }) => path.replace("dist/webview/", ""))) };
 await build({ ...entry, define });

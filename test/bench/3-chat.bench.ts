@@ -87,6 +87,7 @@ test("A long chat", async ({ chat, project, workbench }) => {
     await workbench.runCommand("Pier: Search History…");
     await workbench.quickInput.fill(`Question ${messages / 4 - 1}:`);
     await workbench.quickInput.press("Enter");
+    await workbench.page.getByText(`1 chat mentions “Question ${messages / 4 - 1}:”`).waitFor();
     await workbench.page.getByRole("treeitem", { name: /Question 0/ }).click({ button: "right" });
     await workbench.page.getByRole("menuitem", { name: "Open in an Editor Tab" }).hover();
     const ms = await timed(async () => {

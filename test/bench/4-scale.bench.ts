@@ -15,7 +15,7 @@ import { Hold } from "../support/model-server.ts";
 import { type Files, useFolder, useProject, writeFiles } from "../support/project.ts";
 import { longHistory } from "./long-history.ts";
 import { LAST_WORDS, longReply } from "./long-reply.ts";
-import { reportRatio, sideBySide, timed } from "./report.ts";
+import { median, reportRatio, sideBySide, timed } from "./report.ts";
 import { pierCommand, timeProcess } from "./timed-process.ts";
 
 const ROUNDS = 3;
@@ -65,10 +65,14 @@ test("History", () =>
   compare("Chats of 100 messages in History", [1000, 100], async (count) => {
     const folder = useFolder(files(count, (n) => [`${n}.jsonl`, longHistory("/project", 100, 2000)]));
     return async () => {
-      const [before, index] = [heapMB(), new ChatIndex()];
-      const list = async () => expect(await index.list([folder])).toHaveLength(count);
-      const [first, held] = [await timed(list), heapMB() - before];
-      return { "first listing, ms": first, "later listing, ms": await timed(list), "memory held, MB": held };
+      const list = async (index: ChatIndex) => expect(await index.list([folder])).toHaveLength(count);
+      // One index is too small to weigh against the heap's noise.
+      const [before, indexes] = [heapMB(), Array.from({ length: 10 }, () => new ChatIndex())];
+      const first: number[] = [];
+      for (const index of indexes) first.push(await timed(() => list(index)));
+      const held = (heapMB() - before) / indexes.length;
+      const later = await timed(() => list(indexes[0]!));
+      return { "first listing, ms": median(first), "later listing, ms": later, "memory held, MB": held };
     };
   }));
 

@@ -1,4 +1,4 @@
-import { expect } from "vitest";
+import { expect, vi } from "vitest";
 import { editorTest } from "../support/editor-test.ts";
 import { LEAK_PROBE, startChurn } from "../support/leak-probe.ts";
 import { reportRatio, reportValue } from "./report.ts";
@@ -7,12 +7,14 @@ const test = editorTest({ agentFiles: LEAK_PROBE });
 
 test("Endurance", async ({ workbench, chat }) => {
   const churn = await startChurn(workbench, chat);
+  await expect.poll(() => churn.census(), { interval: 500 }).toMatchObject({ servers: 1 });
+  const before = await churn.census();
+  /** A session lives until its server has ended, which takes a moment. What is still there after 10 s is reported. */
   const settledCensus = async () => {
-    // Servers take a moment to start and to end.
-    await expect.poll(() => churn.census(), { interval: 500 }).toMatchObject({ servers: 1 });
+    const isBack = ({ instances, servers }: typeof before) => instances <= before.instances && servers === 1;
+    await vi.waitUntil(() => churn.census().then(isBack), { interval: 500, timeout: 10_000 }).catch(() => undefined);
     return await churn.census();
   };
-  const before = await settledCensus();
   for (const [work, step] of [
     ["200 reloads", () => churn.reload()],
     ["200 chats opened and closed", () => churn.openAndClose()],
