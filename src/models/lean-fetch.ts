@@ -12,7 +12,7 @@ const FORMATS = new Set<Api>([
  * `fetch` copies each body in case of a redirect, and a body here is the whole conversation. So the request rules
  * redirects out, and the rare one that meets one is sent again as it was given.
  */
-const leanFetch: FetchFunction = (input, init) =>
+const leanFetch = (input: string | URL | Request, init?: RequestInit): Promise<Response> =>
   fetch(input, { ...init, redirect: "error", window: null }).catch((error: Error) => {
     if (error.cause instanceof Error && error.cause.message === "unexpected redirect") return fetch(input, init);
     throw error;
