@@ -1,9 +1,9 @@
 import * as vscode from "vscode";
-import { errorMessage } from "../../base/errors.ts";
 import { setExtensionEnabled } from "../../resources/switches.ts";
 import { EXTENSIONS_VIEW } from "../manifest.ts";
 import type { Pier } from "../pier.ts";
 import { firstWords, labelText, messageText } from "../plain-text.ts";
+import { registerRowCommand } from "../row-command.ts";
 import { provideTypes } from "./editor-types.ts";
 import { type ExtensionRow, extensionRows, type Row } from "./extension-rows.ts";
 import { extensionsFolder } from "./folders.ts";
@@ -50,9 +50,7 @@ export function registerExtensionsView(
   }
 
   const onRow = (name: string, run: (row: ExtensionRow) => Promise<void>): vscode.Disposable =>
-    vscode.commands.registerCommand(`pier.extensions.${name}`, (row: ExtensionRow) =>
-      run(row).catch((error: unknown) => void vscode.window.showErrorMessage(messageText(errorMessage(error)))),
-    );
+    registerRowCommand(`pier.extensions.${name}`, run);
   context.subscriptions.push(
     changes,
     view,

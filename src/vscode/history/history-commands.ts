@@ -1,7 +1,6 @@
 import { join, resolve } from "node:path";
 import * as vscode from "vscode";
 import type { SessionInfo } from "../../api/index.ts";
-import { errorMessage } from "../../base/errors.ts";
 import { writeFileAtomically } from "../../base/files.ts";
 import { expandHome } from "../../base/paths.ts";
 import { exportMarkdown } from "../../history/markdown-export.ts";
@@ -11,6 +10,7 @@ import { customSessionDir } from "../chat/open-history.ts";
 import { historyTitle, titleOf } from "../chat/status.ts";
 import type { Pier } from "../pier.ts";
 import { labelText, messageText } from "../plain-text.ts";
+import { registerRowCommand } from "../row-command.ts";
 import { ago, HistoryView } from "./history-view.ts";
 import { SavedChats } from "./saved-chats.ts";
 
@@ -35,10 +35,7 @@ export function registerHistory(pier: Pier): void {
   });
 
   const onRow = (id: string, act: (info: SessionInfo) => Promise<unknown>): vscode.Disposable =>
-    vscode.commands.registerCommand(`pier.history.${id}`, async (info: SessionInfo) => {
-      await act(info).catch((error: unknown) => void vscode.window.showErrorMessage(messageText(errorMessage(error))));
-      view.refresh();
-    });
+    registerRowCommand(`pier.history.${id}`, (info: SessionInfo) => act(info).finally(() => view.refresh()));
   context.subscriptions.push(
     view,
     onRow("openInTab", ({ path }) => saved.openBeside(chats.current(), path, "tab")),
