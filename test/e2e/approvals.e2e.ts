@@ -118,7 +118,7 @@ test("auto mode shows in the status bar, and a deny rule still wins", async ({ c
   await workbench.pick("Auto");
   await workbench.statusBar.getByText("Pier: Auto").waitFor();
   expect(await makeCalls(chat, model, bash("printf ran"), bash("true && git push"))).toMatch(
-    /ran\n.*`git push` denies/s,
+    /ran\n.*“git push” denies/s,
   );
   await chat.send("/approvals ask");
   await workbench.statusBar.getByText("Pier: Ask").waitFor();

@@ -55,7 +55,7 @@ test("an extension is made from a template, broken, mended, and followed from it
   await chat.sees("The extension guard is live");
   expect(readdirSync(join(project.cwd, ".pi/extensions"))).toEqual(["guard.ts", "tsconfig.json"]);
 
-  await workbench.runCommand("View: Focus Problems");
+  await workbench.runCommand("Problems: Focus on Problems View");
   await typeAtLine(workbench, 6, "pi.of();");
   await keyboard.press("Control+s");
   await problem(workbench, /did not load: pi\.of is not a function.*Ln 6/).waitFor();
