@@ -10,6 +10,7 @@ import { copySample } from "./sample.mjs";
 const DESKTOP_EDITORS = ["code", "codium", "cursor"];
 const SETTINGS = {
   "chat.disableAIFeatures": true,
+  "security.workspace.trust.startupPrompt": "always",
   "workbench.startupEditor": "readme",
   "workbench.secondarySideBar.defaultVisibility": "visible",
 };
