@@ -58,9 +58,12 @@ const picture = (name: string) => join(packageRoot, "test-results/looks", `${nam
 async function setWidth({ page }: Workbench, { frame }: Chat, width: number) {
   const bar = await page.locator(".part.auxiliarybar").boundingBox();
   if (!bar) throw new Error("The side bar is closed.");
-  await page.mouse.move(bar.x, 400);
+  // The sash is a pixel left of the bar. Some versions of VS Code put a border between the bar and the chat.
+  const sash = bar.x - 1;
+  const now = await frame.evaluate(() => innerWidth);
+  await page.mouse.move(sash, 400);
   await page.mouse.down();
-  await page.mouse.move(bar.x + bar.width - width, 400, { steps: 2 });
+  await page.mouse.move(sash + now - width, 400, { steps: 2 });
   await page.mouse.up();
   await page.mouse.move(0, 0);
   await frame.waitForFunction((wanted) => Math.abs(innerWidth - wanted) < 4, width);
