@@ -10,8 +10,6 @@ import {
 } from "../../protocol/transcript.ts";
 import type { AgentSession } from "../../session/agent-session.ts";
 import type { Chat } from "../chat/chat.ts";
-import type { Notes } from "../chat/notes.ts";
-import type { WebviewLink } from "../webview-link.ts";
 import { Conversation } from "./conversation.ts";
 import { asRead, findInRows } from "./find.ts";
 import { ItemWindow } from "./item-window.ts";
@@ -26,9 +24,7 @@ const MAX_SPOKEN_LENGTH = 4000;
 export class Transcript implements Disposable {
   conversation: Conversation | undefined;
 
-  readonly #link: WebviewLink;
-  readonly #notes: Notes;
-  readonly #isVisible: () => boolean;
+  readonly #chat: Chat;
   #session: AgentSession | undefined;
   #window = new ItemWindow();
   /** Where the branch ended when the page was last told. */
@@ -38,10 +34,8 @@ export class Transcript implements Disposable {
   #isBehind = false;
 
   constructor(chat: Chat) {
+    this.#chat = chat;
     const { link, notes } = chat;
-    this.#link = link;
-    this.#notes = notes;
-    this.#isVisible = () => chat.isVisible;
     chat.onDidChange(() => this.#isBehind && this.#postSoon());
     link.onDidConnect(() => {
       this.#window = new ItemWindow();
@@ -83,24 +77,24 @@ export class Transcript implements Disposable {
   }
 
   #rows(): Row[] {
-    const notes = this.#notes.all;
+    const notes = this.#chat.notes.all;
     // Without a session there may still be the reason why it did not start.
     return this.conversation?.rows(notes) ?? notes.map(({ id, note }) => ({ id, read: () => note }));
   }
 
   #postSoon(): void {
     this.#isBehind = true;
-    if (this.#link.isConnected && this.#isVisible()) this.#timer ??= setTimeout(() => this.#post(), BATCH_MS);
+    if (this.#chat.link.isConnected && this.#chat.isVisible) this.#timer ??= setTimeout(() => this.#post(), BATCH_MS);
   }
 
   #post(move?: WindowMove): void {
     clearTimeout(this.#timer);
     this.#timer = undefined;
     this.#isBehind = false;
-    if (!this.#link.isConnected) return;
+    if (!this.#chat.link.isConnected) return;
     if (this.#hasLeftBranch()) this.#window = new ItemWindow();
     const change = this.#window.update(this.#rows(), move);
-    if (change) this.#link.signal(WINDOW_CHANGED, change);
+    if (change) this.#chat.link.signal(WINDOW_CHANGED, change);
   }
 
   #hasLeftBranch(): boolean {
@@ -113,6 +107,6 @@ export class Transcript implements Disposable {
   #announce(text: string): void {
     const spoken =
       text.length > MAX_SPOKEN_LENGTH ? `${text.slice(0, MAX_SPOKEN_LENGTH)}… The rest is in the chat.` : text;
-    if (spoken.trim()) this.#link.signal(ANNOUNCE, spoken);
+    if (spoken.trim()) this.#chat.link.signal(ANNOUNCE, spoken);
   }
 }
