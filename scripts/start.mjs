@@ -12,7 +12,7 @@ const SETTINGS = {
   "chat.disableAIFeatures": true,
   "security.workspace.trust.startupPrompt": "always",
   "workbench.startupEditor": "readme",
-  "workbench.secondarySideBar.defaultVisibility": "visible",
+  "workbench.secondarySideBar.defaultVisibility": "hidden",
 };
 const NO_EDITOR = `Pier runs in VS Code, and none was found. Install one of these, then run \`npm start\` again:
   - VS Code, VSCodium or Cursor, with its \`code\`, \`codium\` or \`cursor\` command on PATH
