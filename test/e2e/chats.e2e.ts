@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { expect, onTestFinished } from "vitest";
+import { expect, onTestFinished, vi } from "vitest";
 import { SessionManager } from "../../src/history/session-manager.ts";
 import { Chat } from "../support/chat.ts";
 import { editorTest } from "../support/editor-test.ts";
@@ -132,7 +132,11 @@ test("a chat has a home folder, and reads the workspace's other folders unasked"
     "second/b.txt": "in second",
     "work/a.txt": "in work",
   });
-  await workbench.open(join(project.home, "both.code-workspace"));
+  // Now and then code-server opens a workspace file with none of its folders.
+  await vi.waitFor(async () => {
+    await workbench.open(join(project.home, "both.code-workspace"));
+    await workbench.page.getByRole("treeitem", { name: "second" }).waitFor({ timeout: 10_000 });
+  }, 60_000);
   const chat = await Chat.open(workbench);
   await workbench.runCommand("Pier: Open Another Chat in the Side Bar");
   await workbench.pick("second");
