@@ -25,26 +25,19 @@ export function installCodeServer() {
 }
 
 /**
- * Installs packages into a new profile and serves it on loopback, until `stop` or the end of this process.
- * @param {object} options
- * @param {string} options.stateDir The profile: user settings go in `data/User/settings.json`, logs in `data/logs`.
- * @param {string[]} options.vsix
- * @param {object} options.settings
- * @param {NodeJS.ProcessEnv} options.env With a `PASSWORD`, the server asks for it.
- * @param {string[]} [options.flags]
- * @param {string[]} [options.command]
+ * @typedef {object} Profile
+ * @property {string} stateDir User settings go in `data/User/settings.json`, logs in `data/logs`.
+ * @property {string[]} vsix
+ * @property {NodeJS.ProcessEnv} env With a `PASSWORD`, the server asks for it.
+ * @property {string[]} [command]
  */
-export async function serve({
-  stateDir,
-  vsix,
-  settings,
-  env,
-  flags = [],
-  command = [codeServer.node, codeServer.entry],
-}) {
+
+/**
+ * Installs packages into a profile, and gives the command that uses that profile.
+ * @param {Profile} profile
+ */
+export async function setUpProfile({ stateDir, vsix, env, command = [codeServer.node, codeServer.entry] }) {
   const config = join(stateDir, "config.yaml");
-  mkdirSync(join(stateDir, "data/User"), { recursive: true });
-  writeFileSync(join(stateDir, "data/User/settings.json"), JSON.stringify(settings, null, 2));
   writeFileSync(config, `auth: ${env.PASSWORD ? "password" : "none"}\n`);
   const [program = "", ...args] = command;
   args.push(
@@ -55,7 +48,20 @@ export async function serve({
     "--extensions-dir",
     join(stateDir, "extensions"),
   );
-  await promisify(execFile)(program, [...args, ...vsix.flatMap((file) => ["--install-extension", file])], { env });
+  if (vsix.length > 0)
+    await promisify(execFile)(program, [...args, ...vsix.flatMap((file) => ["--install-extension", file])], { env });
+  return { program, args };
+}
+
+/**
+ * Sets a profile up and serves it on loopback, until `stop` or the end of this process.
+ * @param {Profile & { settings: object, flags?: string[] }} options
+ */
+export async function serve({ settings, flags = [], ...profile }) {
+  const { stateDir, env } = profile;
+  mkdirSync(join(stateDir, "data/User"), { recursive: true });
+  writeFileSync(join(stateDir, "data/User/settings.json"), JSON.stringify(settings, null, 2));
+  const { program, args } = await setUpProfile(profile);
 
   args.push("--bind-addr", "127.0.0.1:0", "--ignore-last-opened", ...QUIET_FLAGS, ...flags);
   // In a process group of its own, so that its extension hosts and terminals end with it.

@@ -6,6 +6,6 @@ import { existsSync, readFileSync } from "node:fs";
 const { devDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 
 if (Object.keys(devDependencies).some((name) => !existsSync(`node_modules/${name}`))) {
-  // On Node 20, npm would warn of each package that declares Node 22. The README says what really needs it.
+  // On Node 20, npm would warn of each package that declares Node 22. See docs/troubleshooting.md.
   execSync("npm ci --include=dev --no-audit --no-fund --loglevel=error", { stdio: "inherit" });
 }
