@@ -5,6 +5,19 @@ import { buildNotices } from "./scripts/build-notices.mjs";
 import { buildTypes } from "./scripts/build-types.mjs";
 import { oneCoreChunk } from "./scripts/one-core-chunk.mjs";
 
+/**
+ * Leaves `import(".../NAME.ts")` to load NAME.js, which is built as an entry of its own.
+ * @param {string} name
+ * @returns {import("esbuild").Plugin}
+ */
+const apart = (name) => ({
+  name: `${name} apart`,
+  setup: (build) =>
+    build.onResolve({ filter: new RegExp(`/${name}\\.ts$`) }, ({ kind }) =>
+      kind === "dynamic-import" ? { path: `./${name}.js`, external: true } : undefined,
+    ),
+});
+
 /** @type {import("esbuild").BuildOptions} */
 const shared = {
   bundle: true,
@@ -16,9 +29,11 @@ const shared = {
   minifySyntax: true,
   sourcemap: process.argv.includes("--sourcemap"),
   logLevel: "warning",
+  // For the default exports that one-core-chunk.mjs passes on. TypeScript finds any such mistake of our own.
+  logOverride: { "import-is-undefined": "silent" },
 };
 
-/** @type {import("esbuild").BuildOptions} */
+/** @satisfies {import("esbuild").BuildOptions} */
 const host = {
   ...shared,
   entryPoints: { window: "src/vscode/window.ts", cli: "src/cli/bin.ts", testing: "src/testing/index.ts" },
@@ -36,6 +51,12 @@ const host = {
     // Its default build hides its imports from bundlers.
     "jsonc-parser": "jsonc-parser/lib/esm/main.js",
   },
+  plugins: [
+    oneCoreChunk(
+      { "": ["src/cli/run.ts", "src/cli/supervisor.ts"], "src/vscode/": ["src/vscode/window.ts"] },
+      "src/cli/bin.ts",
+    ),
+  ],
   // CommonJS dependencies, such as the Google and AWS SDKs, call `require` for Node's own modules.
   banner: {
     js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
@@ -51,27 +72,29 @@ const entry = {
   entryPoints: ["src/extension.ts"],
   splitting: false,
   banner: {},
-  plugins: [
-    {
-      name: "window apart",
-      setup: (build) => build.onResolve({ filter: /\/window\.ts$/ }, () => ({ path: "./window.js", external: true })),
-    },
-  ],
+  plugins: [apart("window")],
 };
 
-/** @type {import("esbuild").BuildOptions} */
+/**
+ * A page is one script and one stylesheet, which go into its HTML. Only the two large libraries are fetched, on use.
+ * @satisfies {import("esbuild").BuildOptions}
+ */
 const webview = {
   ...shared,
   entryPoints: {
     chat: "src/webview/main.tsx",
     screen: "src/webview/surfaces/tab.tsx",
     inspector: "src/webview/inspector/main.tsx",
+    lowlight: "src/webview/markdown/lowlight.ts",
+    xterm: "src/webview/surfaces/xterm.ts",
   },
+  splitting: false,
   outdir: "dist/webview",
   platform: "browser",
   minifyIdentifiers: true,
   target: "chrome138",
   loader: { ".ttf": "file", ".svg": "dataurl" },
+  plugins: [apart("lowlight"), apart("xterm")],
 };
 
 /**
@@ -118,27 +141,30 @@ const converter = {
 };
 
 /**
- * @param {import("esbuild").BuildOptions} options
- * @param {RegExp} front
+ * What turns an extension's files into scripts. It is CommonJS because `require` cannot wait for it.
+ * @satisfies {import("esbuild").BuildOptions}
  */
-async function buildWithCore(options, front) {
-  const plugins = [await oneCoreChunk(options, front), ...(options.plugins ?? [])];
-  return (await build({ ...options, plugins, metafile: true })).metafile;
-}
+const transpiler = {
+  ...imageWorker,
+  entryPoints: ["src/runtime/loading/transpiler/main.ts"],
+  outfile: "dist/transpiler.cjs",
+  // With the libraries' ES modules, what is not used can be left out.
+  mainFields: ["module", "main"],
+  minifyIdentifiers: true,
+};
 
 await rm("dist", { recursive: true, force: true });
-const [pages, program, images, sandbox, formats] = await Promise.all([
-  buildWithCore(webview, /^src\/webview\/main\.tsx$/),
-  buildWithCore(host, /^src\/cli\/(?!packages|trace-file)/),
+const [pages, program, images, sandbox, formats, scripts] = await Promise.all([
+  build({ ...webview, metafile: true }),
+  build({ ...host, metafile: true }),
   build({ ...imageWorker, metafile: true }),
   build({ ...sandboxHelper, metafile: true }),
   build({ ...converter, metafile: true }),
+  build({ ...transpiler, metafile: true }),
   build(entry),
   buildTypes(),
 ]);
-// A page's own stylesheet has the rules of its lazy parts too, so nothing loads these.
-await Promise.all(Object.keys(pages.outputs).flatMap((file) => (/\/chunks\/.*\.css$/.test(file) ? rm(file) : [])));
-buildNotices([pages, program, images.metafile, sandbox.metafile, formats.metafile]);
+buildNotices([pages, program, images, sandbox, formats, scripts].map(({ metafile }) => metafile));
 await copyFile("node_modules/@silvia-odwyer/photon-node/photon_rs_bg.wasm", "dist/images/photon_rs_bg.wasm");
-// jiti finds its transpiler by a path that no bundler can follow.
+// jiti does not export its Babel.
 await copyFile("node_modules/jiti/dist/babel.cjs", "dist/babel.cjs");

@@ -9,7 +9,7 @@ import type { ExtensionScope } from "./scope.ts";
 /** All of it at once: `require` cannot wait for a module, and nothing can tell beforehand what a file will ask for. */
 export function createImports(scope: ExtensionScope): HostImports {
   return {
-    packages: { ...createPackages(scope), ...scope.packages },
+    packages: Object.assign(createPackages(scope), scope.packages),
     builtins: {
       process: createProcess(scope),
       console: createConsole(scope),

@@ -7,7 +7,7 @@ declare const BUNDLED: true | undefined;
 // Only the bundler can `require` TypeScript, so the sources import it beforehand.
 const imported = typeof BUNDLED === "undefined" ? await import("./toolkit.ts") : undefined;
 
-// eslint-disable-next-line @typescript-eslint/no-require-imports -- The use of an export cannot wait for `import()`.
+// oxlint-disable-next-line typescript/no-require-imports -- The use of an export cannot wait for `import()`.
 export const loadToolkit = (): typeof Toolkit => imported ?? (require("./toolkit.ts") as typeof Toolkit);
 
 /** What importing a module asks of it, whatever the importer is after. */

@@ -19,6 +19,8 @@ const NOTE = v.object({
   /** The final arguments, and the handlers that changed them, in order. */
   rewrite: v.optional(v.object({ args: v.unknown(), by: v.array(HANDLER) })),
   blockedBy: v.optional(HANDLER),
+  /** The user was asked, and said yes. */
+  allowed: v.optional(v.boolean()),
   /** The reason is in words for the user. */
   denial: v.optional(v.object({ by: v.picklist(["user", "policy"]), reason: v.optional(v.string()) })),
   /** Stop ended it, so its error says nothing about the tool. */
@@ -35,7 +37,7 @@ export function callNoteOf(entry: SessionEntry): CallNote | undefined {
   return parsed.success ? parsed.output : undefined;
 }
 
-/** By the id of a reply's entry, and then of a call: some providers number their calls anew in each reply. */
+/** By the id of a reply's entry, and then of a call: some providers restart their call numbers in each reply. */
 export function callNotesByReply(branch: readonly SessionEntry[]): Map<string, Map<string, CallNote>> {
   const replies = new Map<string, Map<string, CallNote>>();
   let replyId = "";

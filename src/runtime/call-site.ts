@@ -5,7 +5,7 @@ import type { Extension } from "./extension.ts";
 import { runAs } from "./stray-errors.ts";
 
 /** How long Pier waits for extension code, in milliseconds. What is left out has no limit. */
-export interface Patience {
+export interface TimeLimits {
   /** After this the call is listed as stalled, so that the user can be told who holds things up. */
   stalledAfter?: number;
   giveUpAfter?: number;
@@ -23,7 +23,7 @@ export interface Caller {
 }
 
 interface PendingCall extends Caller {
-  readonly patience: Patience;
+  readonly timeLimits: TimeLimits;
   readonly giveUp: (reason: GaveUpError) => void;
   waited: number;
   waitedSinceStop: number;
@@ -74,8 +74,8 @@ export class CallSite {
     if (wasStalled) this.#stalledChanges.fire();
   }
 
-  /** Runs extension code. Rejects with an `Error` for whatever it throws, or a `GaveUpError` when patience runs out. */
-  async call<T>(caller: Caller, patience: Patience, run: () => T | PromiseLike<T>): Promise<T> {
+  /** Runs extension code. Rejects with an `Error` for whatever it throws, or a `GaveUpError` when its time is up. */
+  async call<T>(caller: Caller, timeLimits: TimeLimits, run: () => T | PromiseLike<T>): Promise<T> {
     const { extension, activity } = caller;
     let call: PendingCall | undefined;
     try {
@@ -83,7 +83,7 @@ export class CallSite {
       if (!isPromiseLike(result)) return result;
       return await new Promise<T>((resolve, giveUp) => {
         result.then(resolve, giveUp);
-        call = { extension, activity, patience, giveUp, waited: 0, waitedSinceStop: 0 };
+        call = { extension, activity, timeLimits, giveUp, waited: 0, waitedSinceStop: 0 };
         this.#track(call);
       });
     } catch (thrown) {
@@ -94,9 +94,9 @@ export class CallSite {
   }
 
   /** Runs extension code whose result nobody needs. A failure is reported. */
-  async attempt(caller: Caller, run: () => unknown, patience: Patience = {}): Promise<void> {
+  async attempt(caller: Caller, run: () => unknown, timeLimits: TimeLimits = {}): Promise<void> {
     try {
-      await this.call(caller, patience, run);
+      await this.call(caller, timeLimits, run);
     } catch (thrown) {
       this.report(caller, thrown);
     }
@@ -129,7 +129,7 @@ export class CallSite {
   }
 
   #track(call: PendingCall): void {
-    const { stalledAfter, giveUpAfter, afterStop } = call.patience;
+    const { stalledAfter, giveUpAfter, afterStop } = call.timeLimits;
     if ((stalledAfter ?? giveUpAfter ?? afterStop) === undefined) return;
     if (this.#abandoned.size > 0 && this.#abandoned.has(keyOf(call))) {
       call.giveUp(new GaveUpError("It was skipped after Stop.", true));
@@ -149,7 +149,7 @@ export class CallSite {
 
   #tick(): void {
     for (const call of this.#pending) {
-      const { giveUpAfter = Infinity, afterStop = Infinity } = call.patience;
+      const { giveUpAfter = Infinity, afterStop = Infinity } = call.timeLimits;
       const wasStalled = isStalled(call);
       if (!this.#waitingForUser) call.waited += TICK_MS;
       if (this.#stops > 0 || call.isStopped) call.waitedSinceStop += TICK_MS;
@@ -166,7 +166,7 @@ export class CallSite {
   }
 }
 
-const isStalled = (call: PendingCall): boolean => call.waited >= (call.patience.stalledAfter ?? Infinity);
+const isStalled = (call: PendingCall): boolean => call.waited >= (call.timeLimits.stalledAfter ?? Infinity);
 
 const keyOf = (caller: Caller): string => `${caller.extension.path}\n${caller.activity}`;
 

@@ -51,7 +51,10 @@ export interface ToolAction {
   mcpServer?: string;
 }
 
-/** The terms of a yes. They are settled with it, so a later change of mode cannot let a command out of the sandbox. */
+/**
+ * The terms of an approval. They are settled with it, so a later change of mode cannot let a command out of the
+ * sandbox.
+ */
 export type Permit = {
   sandboxed?: true;
   opened?: OpenedPath;
@@ -94,6 +97,8 @@ export interface CallInfo {
   origin?: string;
   /** For `aroundEffect`: names a job that goes on beside the user's own work, from which its changes cannot be told. */
   unwatched?: string;
+  /** Told when the user was asked, and said yes. */
+  onAllowed?: () => void;
   /** Aborted by Stop. */
   signal?: AbortSignal;
 }

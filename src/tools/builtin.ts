@@ -28,7 +28,7 @@ export type BuiltinExecutor = (
 
 /**
  * No `annotations`: an extension that spreads a definition and swaps its `execute` would inherit a claim to be
- * read-only, and with it a way to read any file unasked.
+ * read-only, and with it a way to read any file without asking.
  */
 interface BuiltinSpec<P extends TSchema, D> extends Omit<BuiltinTool<P, D>, "execute" | "label" | "annotations"> {
   /** An extension's own operations can do anything, so a tool that has them is judged as that extension's. */
@@ -47,7 +47,7 @@ export function defineBuiltin<P extends TSchema, D>(spec: BuiltinSpec<P, D>): Bu
     args: Static<P>,
     call: ToolEnvironment & Omit<BuiltinCall<D>, "maxBytes">,
   ): Promise<AgentToolResult<D>> => {
-    throwIfStopped(call.signal);
+    throwIfStoppedBeforeStart(call.signal);
     const authorize: ToolEnvironment["authorize"] = async (action) => {
       const permit = await call.authorize(action);
       throwIfStopped(call.signal);
@@ -85,6 +85,11 @@ export function withDirectEnvironment<P extends TSchema, D>(
   };
   executors.set(execute, executor);
   return { ...tool, execute };
+}
+
+/** A model that goes on later needs to know which calls of a batch did nothing at all. */
+export function throwIfStoppedBeforeStart(signal: AbortSignal | undefined): void {
+  if (signal?.aborted) throw new Error("The call was stopped before it began.");
 }
 
 export function throwIfStopped(signal: AbortSignal | undefined): void {

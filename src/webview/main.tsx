@@ -1,4 +1,3 @@
-import "@vscode/codicons/dist/codicon.css";
 import "../../media/styles/chat.css";
 import { flushSync } from "react-dom";
 import { createRoot } from "react-dom/client";
@@ -20,6 +19,8 @@ window.addEventListener("blur", reportFocus);
 dropStrayClicks();
 followTheme();
 listenForShortcuts();
+// The first connection keeps this tree, and so whatever has been typed by then.
+root.render(<App key={connections} />);
 connect((chatId) => {
   // This is how a tab finds its chat after a reload.
   saveForRestore({ chatId });

@@ -43,13 +43,13 @@ const writeHistory = ({ home, cwd }: Project) =>
 const readNotes = (turn: number): Reply => [["read", { path: "notes.txt", limit: 100 + turn }]];
 
 const WORK: Work[] = [
-  { name: "One prompt, no extensions", limit: 0.6, messages: 1 },
-  { name: "One prompt, 20 extensions, cache warm", limit: 0.7, messages: 1, args: EXAMPLES },
-  { name: "One prompt, 20 extensions, cache cold", limit: 0.9, messages: 1, args: EXAMPLES, prepare: emptyCaches },
-  { name: "300 tool turns in one run", limit: 0.7, messages: 601, toolTurns: 300 },
+  { name: "One prompt, no extensions", limit: 0.55, messages: 1 },
+  { name: "One prompt, 20 extensions, cache warm", limit: 0.65, messages: 1, args: EXAMPLES },
+  { name: "One prompt, 20 extensions, cache cold", limit: 0.6, messages: 1, args: EXAMPLES, prepare: emptyCaches },
+  { name: "300 tool turns in one run", limit: 0.65, messages: 601, toolTurns: 300 },
   {
     name: "Resume 20,000 entries (40 MB) and prompt",
-    limit: 0.7,
+    limit: 0.5,
     messages: 20_001,
     args: ["--session", "../long.jsonl"],
     prepare: writeHistory,

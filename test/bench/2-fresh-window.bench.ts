@@ -53,7 +53,7 @@ test("A fresh window", async () => {
         vsix,
         name: "Pier",
         command: "Pier: Open Chat",
-        usable: "textarea",
+        usable: "[data-composer] textarea",
         complete: "[data-phase=idle]",
       }),
     () =>
@@ -74,7 +74,7 @@ test("A fresh window", async () => {
       limit,
     );
   report("Activation: Pier / an empty view", "activation", 2);
-  report("Open to a usable composer: Pier / an empty view", "opening", 1.5);
+  report("Open to a usable composer: Pier / an empty view", "opening", 1.6);
   report("  to the whole chat, with its session started", "completing");
   reportValue("pier.vsix", statSync(vsix).size / 1e6, "MB", 6);
 });

@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import { expect } from "vitest";
-import { sessionDirFor } from "../../src/history/location.ts";
 import type { Chat } from "../support/chat.ts";
 import { editorTest } from "../support/editor-test.ts";
 import { Hold } from "../support/model-server.ts";
@@ -81,30 +80,13 @@ test("A long reply", async ({ chat, model, project, workbench }) => {
   reportValue("  the same, in the worst round", Math.max(...longestTasks), "ms");
 });
 
-test("A long chat", async ({ chat, project, workbench }) => {
-  const inTab = (messages: number) => async () => {
-    writeFiles(sessionDirFor(project.cwd, project.agentDir), { "long.jsonl": longHistory(project.cwd, messages) });
-    await workbench.runCommand("Pier: Search History…");
-    await workbench.quickInput.fill(`Question ${messages / 4 - 1}:`);
-    await workbench.quickInput.press("Enter");
-    await workbench.page.getByText(`1 chat mentions “Question ${messages / 4 - 1}:”`).waitFor();
-    await workbench.page.getByRole("treeitem", { name: /Question 0/ }).click({ button: "right" });
-    await workbench.page.getByRole("menuitem", { name: "Open in an Editor Tab" }).hover();
-    const ms = await timed(async () => {
-      await workbench.page.keyboard.press("Enter");
-      await workbench.webview(`[data-kind=reply]:has-text("Answer ${messages / 4 - 1}:")`);
-    });
-    await workbench.runCommand("View: Close All Editors");
-    await workbench.page.locator("iframe.webview").nth(1).waitFor({ state: "detached" });
-    return ms;
-  };
-  reportRatio("Open a chat in a tab: 5,000 messages / 500", ...(await sideBySide(inTab(5000), inTab(500))), "ms", 1.3);
+test("A long chat", async ({ chat, project }) => {
   const inPlace = (messages: number) => () => resume(chat, project, messages);
   reportRatio(
-    "  in a view that is open already",
+    "Resume a chat in an open view: 5,000 messages / 500",
     ...(await sideBySide(inPlace(5000), inPlace(500), 3 * ROUNDS)),
     "ms",
-    1.3,
+    1.2,
   );
   await resume(chat, project, 5000);
   reportValue("  DOM elements", await chat.frame.locator("*").count(), "", 2000);

@@ -30,6 +30,10 @@ describe("a module loads", () => {
     ["with top-level await", { "a.ts": reporting("n", "const n = await Promise.resolve(7);") }],
     ["with a hashbang", { "a.js": reporting("7", "#!/usr/bin/env node") }],
     ["with a byte order mark and CRLF", { "a.ts": `\uFEFF${reporting("7")}`.replaceAll("\n", "\r\n") }],
+    [
+      "with names in capitals",
+      { "A.TS": reporting("n as number", 'import { n } from "./N.TS";'), "N.TS": "export const n: number = 7;" },
+    ],
     ["with a comment on its last line", { "a.ts": `${reporting("7")}// the end` }],
     [
       "as CommonJS",

@@ -1,10 +1,11 @@
 import { errorMessage } from "../../base/errors.ts";
-import { type CallSite, type Patience, STALL_MS } from "../call-site.ts";
+import { type CallSite, type TimeLimits, STALL_MS } from "../call-site.ts";
 import type { Extension, Registration } from "../extension.ts";
+import type { RequestLog } from "../trace/request-log.ts";
 import type { DispatchKind, Rule } from "./rule.ts";
 import { EVENTS, type EventType, type OutcomeOf, type PierEvent } from "./table.ts";
 
-const HANDLER_PATIENCE: Patience = { stalledAfter: STALL_MS, afterStop: 1_500 };
+const HANDLER_TIME_LIMITS: TimeLimits = { stalledAfter: STALL_MS, afterStop: 1_500 };
 
 /** Who takes part in a dispatch. */
 export interface Audience {
@@ -17,6 +18,7 @@ export interface Audience {
 
 /** Watches dispatches without taking part. */
 export interface Tracer {
+  readonly requests?: RequestLog;
   /** Told of an event before its dispatch, and also if it has no handler. */
   announce(event: PierEvent): void;
   request(request: SentRequest): void;
@@ -91,7 +93,7 @@ export async function dispatch<Event extends PierEvent>(
     let stopped: boolean;
     try {
       const context = audience.contextFor(extension, event);
-      const call = audience.calls.call(caller, rule.patience ?? HANDLER_PATIENCE, () => handler(given, context));
+      const call = audience.calls.call(caller, rule.timeLimits ?? HANDLER_TIME_LIMITS, () => handler(given, context));
       result = await (fold.check ? call.finally(fold.check) : call);
       stopped = result !== undefined && fold.take(result, extension) === "stop";
       if (!stopped) verify?.();

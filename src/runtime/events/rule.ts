@@ -1,4 +1,4 @@
-import type { Patience } from "../call-site.ts";
+import type { TimeLimits } from "../call-site.ts";
 import type { Extension } from "../extension.ts";
 
 export type DispatchKind =
@@ -24,6 +24,6 @@ export interface Rule<Event, Result, Outcome> {
   readonly kind: DispatchKind;
   /** "report" tells the user and goes on to the next handler. "fail" ends the dispatch with a `HandlerFailure`. */
   readonly onThrow: "report" | "fail";
-  readonly patience?: Patience;
+  readonly timeLimits?: TimeLimits;
   fold(event: Event): Fold<Event, Result, Outcome>;
 }

@@ -15,7 +15,7 @@ export const EVENTS = {
   session_start: rules.observe(),
   resources_discover: rules.collectResources,
   mcp_servers_change: rules.observe(),
-  session_shutdown: { ...rules.observe(), patience: { giveUpAfter: 5_000 } },
+  session_shutdown: { ...rules.observe(), timeLimits: { giveUpAfter: 5_000 } },
 
   // The conversation's life
   session_info_changed: rules.observe(),

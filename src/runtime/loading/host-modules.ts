@@ -13,5 +13,5 @@ export interface HostModules {
   imports(): Promise<HostImports>;
   readonly exec: ExtensionAPI["exec"];
   /** A package or native addon has changed since Node loaded it, and cannot be loaded again. */
-  onStaleFile?(path: string): void;
+  readonly onStaleFile?: (path: string) => void;
 }

@@ -1,24 +1,25 @@
 import { realpathSync } from "node:fs";
 import Module, { createRequire, isBuiltin } from "node:module";
 import { extname, isAbsolute, join } from "node:path";
-import { pathToFileURL } from "node:url";
 import { createJiti, type Jiti, type ModuleCache, type TransformOptions, type TransformResult } from "jiti";
 import { packageRoot } from "../../base/assets.ts";
 import { errorMessage, FileError } from "../../base/errors.ts";
 import { readTextFile } from "../../base/files.ts";
+import { isScript } from "../../base/script-files.ts";
 import type { Extension } from "../extension.ts";
-import type { HostModules } from "./host-modules.ts";
+import type { HostImports, HostModules } from "./host-modules.ts";
+import { Linker, LINKER } from "./linker.ts";
 import { isStale } from "./stale-files.ts";
+import type * as Transpiler from "./transpiler/main.ts";
 
 const SCOPE_MODULE = "pier:scope";
 /** jiti keys its cache by source alone. Change the name whenever `transform` changes what it writes. */
-const CACHE_FOLDER = "transpiled-4";
-const SCRIPT = /^\.[cm]?[jt]sx?$/;
+const CACHE_FOLDER = "transpiled-6";
 const TYPESCRIPT = /\.[cm]?tsx?$/;
 const IN_NODE_MODULES = /[\\/]node_modules[\\/]/;
 
 type Import = (specifier: string, options?: object) => Promise<unknown>;
-type Body = (process: unknown, console: unknown, require: unknown, jitiImport: Import) => () => unknown;
+type Body = (process: unknown, console: unknown, require: unknown, jitiImport: Import, linker: Linker) => () => unknown;
 
 /**
  * Runs an extension's entry file and gives its default export. Each call makes new instances of all the extension's
@@ -27,16 +28,16 @@ type Body = (process: unknown, console: unknown, require: unknown, jitiImport: I
  */
 export async function importExtensionModule(
   extension: Extension,
-  host: HostModules,
-  cacheDir: string,
+  { packages, builtins, onStaleFile }: HostImports & Pick<HostModules, "onStaleFile">,
+  cacheDir: string | undefined,
 ): Promise<unknown> {
-  const { packages, builtins } = await host.imports();
   const cache: ModuleCache = {};
   const json = new Map<string, unknown>();
 
   function evaluate(jiti: Jiti, filename: string, async: boolean): unknown {
     extension.files.add(filename);
-    return jiti.evalModule(readTextFile(filename) ?? "", { filename, cache, async, forceTranspile: true });
+    const ext = extname(filename).toLowerCase();
+    return jiti.evalModule(readTextFile(filename) ?? "", { filename, ext, cache, async, forceTranspile: true });
   }
 
   function readJson(filename: string): unknown {
@@ -56,10 +57,9 @@ export async function importExtensionModule(
     if (filename === undefined) return undefined;
     // A package that is linked in from elsewhere is as much the author's as the rest.
     const isOwn = isPath || !IN_NODE_MODULES.test(filename);
-    if (isOwn && extname(filename) === ".json") return { value: readJson(filename) };
-    if (isOwn && SCRIPT.test(extname(filename)))
-      return cache[filename] ? undefined : { value: evaluate(jiti, filename, async) };
-    if (!TYPESCRIPT.test(filename) && isStale(filename)) host.onStaleFile?.(filename);
+    if (isOwn && /\.json$/i.test(filename)) return { value: readJson(filename) };
+    if (isOwn && isScript(filename)) return cache[filename] ? undefined : { value: evaluate(jiti, filename, async) };
+    if (!TYPESCRIPT.test(filename) && isStale(filename)) onStaleFile?.(filename);
     return undefined;
   }
 
@@ -67,7 +67,7 @@ export async function importExtensionModule(
     return (intercept(jiti, specifier, false) ?? { value: jiti(specifier) as unknown }).value;
   }
 
-  /** Node's own `createRequire` would keep the extension's files for good, and give them the real `process`. */
+  /** Node's own `createRequire` would keep the extension's files forever, and give them the real `process`. */
   function moduleModule(jiti: Jiti): unknown {
     const createScopedRequire = (from: string | URL): unknown => {
       const native = createRequire(from);
@@ -81,21 +81,23 @@ export async function importExtensionModule(
   }
 
   /** Every transpiled file hands its body to this function. */
-  function enter(jiti: Jiti, body: Body): unknown {
+  function enter(jiti: Jiti, module: NodeJS.Module, body: Body): unknown {
     const scopedRequire = (specifier: string): unknown => requireWith(jiti, specifier);
     const scopedImport: Import = async (specifier, options) => {
       const intercepted = intercept(jiti, String(specifier), true);
       return intercepted ? await intercepted.value : await jiti.import(String(specifier), options);
     };
     const { process: scopedProcess = process, console: scopedConsole = console } = builtins;
-    return body(scopedProcess, scopedConsole, Object.assign(scopedRequire, jiti), scopedImport)();
+    const resolve = (specifier: string, parentURL?: string): string => jiti.esmResolve(specifier, parentURL);
+    const linker = new Linker(module, { require: scopedRequire, import: scopedImport, resolve });
+    return body(scopedProcess, scopedConsole, Object.assign(scopedRequire, jiti), scopedImport, linker)();
   }
 
   const jiti = createJiti(extension.path, {
-    fsCache: join(cacheDir, CACHE_FOLDER),
+    fsCache: cacheDir !== undefined && join(cacheDir, CACHE_FOLDER),
     moduleCache: false,
     tryNative: false,
-    transform,
+    transform: cacheDir === undefined ? transformOnce : transform,
     virtualModules: Object.create(packages, { [SCOPE_MODULE]: { value: { enter } } }) as typeof packages,
   });
   // A link's imports are beside its target. jiti names files with forward slashes on every system.
@@ -118,18 +120,22 @@ function resolvePackage(jiti: Jiti, specifier: string, async: boolean): string |
   return url?.startsWith("file:") ? jiti.resolve(url) : undefined;
 }
 
+const transformed = new Map<string, TransformResult>();
+
+function transformOnce(options: TransformOptions): TransformResult {
+  const key = `${options.filename}\n${options.async}\n${options.source}`;
+  const result = transformed.get(key) ?? transform(options);
+  transformed.set(key, result);
+  return result;
+}
+
 /** Transpiles a file and wraps it, on its first and last lines so that line numbers stay true. */
 function transform(options: TransformOptions): TransformResult {
-  // Babel is large, so it is loaded only when the cache misses.
-  const babel = createRequire(import.meta.url)(join(packageRoot, "dist", "babel.cjs")) as typeof transform;
-  // With the map a debugger finds columns, and the names that imports had.
-  const result = babel({
-    ...options,
-    babel: { sourceMaps: "inline", sourceFileName: pathToFileURL(options.filename ?? "").href },
-  });
+  const { transpile } = createRequire(import.meta.url)(join(packageRoot, "dist/transpiler.cjs")) as typeof Transpiler;
+  const result = transpile(options);
   const async = Boolean(options.async);
-  const enter = `return require("${SCOPE_MODULE}").enter(require, `;
+  const enter = `return require("${SCOPE_MODULE}").enter(require, module, `;
   // The inner function lets the file declare a `process` or `require` of its own.
-  const body = `(process, console, require, jitiImport) => ${async ? "async " : ""}() => {`;
-  return { ...result, code: `${enter}${body}${result.code.replace(/^#!/, "//")}\n});` };
+  const body = `(process, console, require, jitiImport, ${LINKER}) => ${async ? "async " : ""}() => {`;
+  return { ...result, code: `${enter}${body}${result.code}\n});` };
 }

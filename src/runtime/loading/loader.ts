@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import type { ExtensionFactory, SourceInfo } from "../../api/index.ts";
 import type { Problem } from "../../base/errors.ts";
-import type { Patience } from "../call-site.ts";
+import type { TimeLimits } from "../call-site.ts";
 import { createExtensionAPI } from "../extension-api.ts";
 import { type ExtensionError, toExtensionError } from "../extension-error.ts";
 import type { ExtensionRuntime } from "../extension-runtime.ts";
@@ -9,7 +9,7 @@ import { Extension } from "../extension.ts";
 import { type ErrorReporter, followExtension } from "../stray-errors.ts";
 import type { HostModules } from "./host-modules.ts";
 
-const LOAD_PATIENCE: Patience = { giveUpAfter: 15_000 };
+const LOAD_TIME_LIMITS: TimeLimits = { giveUpAfter: 15_000 };
 
 /** An extension to load: a file, or code that the host already has. */
 export interface ExtensionSource {
@@ -18,8 +18,8 @@ export interface ExtensionSource {
 }
 
 export interface LoaderOptions {
-  /** Where transpiled files are kept between runs. */
-  cacheDir: string;
+  /** Where transpiled files are kept between runs. Without it they are kept in memory. */
+  cacheDir: string | undefined;
   hostModules(extension: Extension): HostModules;
   /** Told of errors that an extension leaves uncaught, for as long as anything else holds it. */
   reporter?: ErrorReporter;
@@ -90,31 +90,39 @@ async function loadExtension(
 ): Promise<Extension | LoadFailure> {
   const extension = new Extension(source.sourceInfo);
   if (options.reporter && !extension.isBundled) followExtension(extension, options.reporter);
-  const started = performance.now();
   options.onLoading?.(extension);
   try {
     const host = options.hostModules(extension);
-    await runtime.calls.call({ extension, activity: "load" }, LOAD_PATIENCE, async () => {
-      const factory = await (source.importFactory?.() ?? importFactory(extension, host, options.cacheDir));
+    const importFactory = source.importFactory ?? (await importerOf(extension, host, options.cacheDir));
+    const started = performance.now();
+    await runtime.calls.call({ extension, activity: "load" }, LOAD_TIME_LIMITS, async () => {
+      const factory = await importFactory();
       await factory(createExtensionAPI(extension, runtime, host.exec));
     });
+    extension.loadMs = performance.now() - started;
     return extension;
   } catch (thrown) {
     extension.discard();
     return { extension, error: toExtensionError(extension, "load", thrown) };
   } finally {
-    extension.loadMs = performance.now() - started;
     options.onLoading?.(undefined);
   }
 }
 
-async function importFactory(extension: Extension, host: HostModules, cacheDir: string): Promise<ExtensionFactory> {
+/** Loads Pier's own means of running a file, which is no part of the extension's work or of its time limit. */
+async function importerOf(
+  extension: Extension,
+  host: HostModules,
+  cacheDir: string | undefined,
+): Promise<() => Promise<ExtensionFactory>> {
   if (!existsSync(extension.path)) throw new Error("There is no such file or folder.");
   // A session without extension files never pays for jiti.
-  const { importExtensionModule } = await import("./import-module.ts");
-  const factory = await importExtensionModule(extension, host, cacheDir);
-  if (typeof factory === "function") return factory as ExtensionFactory;
-  throw new Error("Its default export must be a function, as in `export default function (pi) { … }`.");
+  const [{ importExtensionModule }, imports] = await Promise.all([import("./import-module.ts"), host.imports()]);
+  return async () => {
+    const factory = await importExtensionModule(extension, { ...imports, onStaleFile: host.onStaleFile }, cacheDir);
+    if (typeof factory === "function") return factory as ExtensionFactory;
+    throw new Error("Its default export must be a function, as in `export default function (pi) { … }`.");
+  };
 }
 
 function sharesName(one: Extension, other: Extension): boolean {

@@ -4,15 +4,15 @@ import { isJsonObject } from "../../base/json-file.ts";
 import { deepCopy } from "../../base/deep-copy.ts";
 import { abridged, errorMessage, toError } from "../../base/errors.ts";
 import { CALL_NOTE, type CallNote } from "../../history/call-notes.ts";
-import { mendContent } from "../../history/mend.ts";
-import type { Caller, Patience } from "../../runtime/call-site.ts";
+import { repairContent } from "../../history/repair.ts";
+import type { Caller, TimeLimits } from "../../runtime/call-site.ts";
 import { extend } from "../../runtime/contexts.ts";
 import { HandlerFailure } from "../../runtime/events/dispatch.ts";
 import { Extension } from "../../runtime/extension.ts";
 import { accept, toolResult, toolUpdate } from "../../runtime/shapes.ts";
 import { type Action, type Authorize, type CallInfo, DeniedError, type Permit } from "../../tools/action.ts";
 import { assertUsable } from "../../tools/arguments/check.ts";
-import { builtinExecutor, throwIfStopped } from "../../tools/builtin.ts";
+import { builtinExecutor, throwIfStopped, throwIfStoppedBeforeStart } from "../../tools/builtin.ts";
 import { type CallJobs, jobAfterMs } from "../../tools/jobs/jobs.ts";
 import { limitResult, resultLimit } from "../../tools/limit-result.ts";
 import type { SessionCore } from "../core.ts";
@@ -25,7 +25,7 @@ import { SeenFiles } from "./seen-files.ts";
 import type { SessionTool, ToolSet } from "./tool-set.ts";
 
 /** A tool may take as long as it likes, and has a moment to clean up after Stop. */
-const TOOL_PATIENCE: Patience = { afterStop: 3_000 };
+const TOOL_TIME_LIMITS: TimeLimits = { afterStop: 3_000 };
 
 /** The life of a tool call: extensions' gates, Pier's own check, the tool, and extensions' patches of its result. */
 export class ToolCalls implements Required<Core.ToolCallHooks> {
@@ -94,7 +94,7 @@ export class ToolCalls implements Required<Core.ToolCallHooks> {
     // Neither a patch nor the message of a tool that threw has been limited yet.
     const final = { content: patch?.content ?? content, details: undefined };
     // A handler may have changed it in place.
-    mendContent(final, "toolResult");
+    repairContent(final, "toolResult");
     const limited = await limitResult(final, this.#maxBytes(call.toolCall.id));
     return limited.content === (patch?.content ?? content) ? patch : { ...patch, content: limited.content };
   }
@@ -142,15 +142,16 @@ export class ToolCalls implements Required<Core.ToolCallHooks> {
     const { definition } = tool;
     const args = deepCopy(given);
     const turn = this.#order.enter(given, definition);
-    if (turn) await turn.then(() => throwIfStopped(signal));
+    if (turn) await turn.then(() => throwIfStoppedBeforeStart(signal));
     const call: CallInfo = {
       toolCallId,
       toolName: definition.name,
       originalArgs: this.#originals.get(given as object),
       signal,
     };
+    const onAllowed = (): void => this.#note({ toolCallId, allowed: true });
     const authorize = (action: Action): Promise<Permit> =>
-      host.approver.check(action, call).catch((refusal: unknown) => {
+      host.approver.check(action, { ...call, onAllowed }).catch((refusal: unknown) => {
         if (refusal instanceof DeniedError) this.#note({ toolCallId, denial: refusal.denial });
         throw refusal;
       });
@@ -176,7 +177,7 @@ export class ToolCalls implements Required<Core.ToolCallHooks> {
     const caller = { extension, activity: `tool ${definition.name}` };
     const update = onUpdate && this.#checkUpdates(caller, onUpdate);
     const run = (): Promise<Core.AgentToolResult<unknown>> =>
-      runner.calls.call(caller, TOOL_PATIENCE, () => definition.execute(toolCallId, args, signal, update, context));
+      runner.calls.call(caller, TOOL_TIME_LIMITS, () => definition.execute(toolCallId, args, signal, update, context));
     const returned = await (readOnly ? run() : aroundEffect(run)).catch((thrown: unknown) => {
       // Stop takes a tool's screen down with no answer, and many a tool trips over that.
       if (thrown instanceof TypeError) throwIfStopped(signal);

@@ -21,12 +21,12 @@ const WEBVIEW_MESSAGE: v.GenericSchema<WebviewMessage> = v.variant("type", [
 /** The host's end of a page. It outlives any one webview: VS Code destroys and rebuilds those at will. */
 export class WebviewLink implements Disposable {
   readonly #connections = new Emitter();
-  /** A page has started afresh, and has been given every state. */
+  /** A page has been reset, and has been given every state. */
   readonly onDidConnect = this.#connections.event;
 
   readonly #states = new Map<string, unknown>();
   readonly #handlers = new Map<string, (params: unknown) => unknown>();
-  /** A page that has gone on to another chat is still heard: what it sent to this one may be on its way. */
+  /** A page that has gone on to another chat is still listened to: what it sent to this one may be on its way. */
   readonly #listeners = new Map<vscode.Webview, Disposable>();
   readonly #id: string;
   #webview: vscode.Webview | undefined;
@@ -111,7 +111,7 @@ export class WebviewLink implements Disposable {
     } catch (error) {
       answer = { error: errorMessage(error) };
     }
-    // A page that was rebuilt meanwhile counts its requests anew.
+    // A page that was rebuilt meanwhile counts its requests again.
     if (this.#outbox === askedOn) this.#post({ type: "response", id, ...answer });
   }
 

@@ -1,8 +1,7 @@
-import { lazy, memo, type ReactNode, Suspense } from "react";
+import { memo, type ReactNode, Suspense } from "react";
 import { Gradual } from "./gradual.tsx";
+import { Highlighted } from "./highlighted.tsx";
 import { pieces } from "../../protocol/pieces.ts";
-
-const Highlighted = lazy(() => import("./highlighted.tsx"));
 
 const PIECE_SIZE = 2000;
 /** Before a line that is not indented a string or comment is least likely to be open. */

@@ -9,13 +9,20 @@ interface Series<Part> {
   parts: readonly Part[];
   /** Must be the same function at every render. */
   draw: (part: Part, index: number) => ReactNode;
+  /** Puts each batch in an element of its own. A browser styles, lays out and paints thousands of siblings slowly. */
+  isBoxed?: boolean;
 }
 
 /**
  * Draws both ends of a long series at once, and the middle in idle moments. So text that comes in a burst, or a long
  * reply that is opened, shows its end at once and never holds up typing.
  */
-export function Gradual<Part>({ parts, sizeOf, draw }: Series<Part> & { sizeOf: (part: Part) => number }): ReactNode {
+export function Gradual<Part>({
+  parts,
+  sizeOf,
+  draw,
+  isBoxed,
+}: Series<Part> & { sizeOf: (part: Part) => number }): ReactNode {
   const starts: number[] = [];
   let size = Infinity;
   parts.forEach((part, index) => {
@@ -30,16 +37,18 @@ export function Gradual<Part>({ parts, sizeOf, draw }: Series<Part> & { sizeOf: 
       key={index}
       parts={parts.slice(start, starts[index + 1])}
       draw={draw as Series<unknown>["draw"]}
+      isBoxed={isBoxed}
       isUrgent={starts.length <= FEW_BATCHES || index === 0 || index >= starts.length - 2}
     />
   ));
 }
 
 const Batch = memo(
-  function Batch({ parts, draw, isUrgent }: Series<unknown> & { isUrgent: boolean }): ReactNode {
+  function Batch({ parts, draw, isBoxed, isUrgent }: Series<unknown> & { isUrgent: boolean }): ReactNode {
     const [isDrawn, setDrawn] = useState(isUrgent);
     useEffect(() => (isDrawn ? undefined : whenIdle(() => setDrawn(true))), [isDrawn]);
-    return (isDrawn || isUrgent) && parts.map(draw);
+    const drawn = (isDrawn || isUrgent) && parts.map(draw);
+    return isBoxed ? <div className="batch">{drawn}</div> : drawn;
   },
   ({ parts: before }, { parts }) => before.length === parts.length && before.every((part, at) => part === parts[at]),
 );

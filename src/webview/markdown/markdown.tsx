@@ -14,7 +14,7 @@ export default function Markdown({ text }: { text: string }): ReactNode {
   const { blocks, links } = useMemo(() => reader.read(text), [reader, text]);
   return (
     <LinkDefinitions value={links}>
-      <Blocks tokens={blocks} />
+      <Gradual parts={blocks} sizeOf={sourceLength} draw={drawBlock} isBoxed />
     </LinkDefinitions>
   );
 }

@@ -13,7 +13,12 @@ let nextRequestId = 0;
 let clockOffset = 0;
 let addressee = "";
 
-/** Announces the page. `onConnect` runs each time that it must start afresh, which may be for another chat. */
+/** The page starts before the host has. Until then each state has its initial value, and requests wait. */
+export const untilConnected = new Promise<void>((resolve) => states.subscribe(resolve));
+
+export const isConnected = (): boolean => addressee !== "";
+
+/** Announces the page. `onConnect` runs each time that it must reset, which may be for another chat. */
 export function connect(onConnect: (from: string) => void): void {
   window.addEventListener("message", ({ data }: MessageEvent<HostMessage[]>) => {
     for (const message of Array.isArray(data) ? data : []) {
@@ -41,10 +46,11 @@ function receive(message: HostMessage): void {
   }
 }
 
-export function request<Params, Result>({ name }: Request<Params, Result>, params: Params): Promise<Result> {
+export async function request<Params, Result>({ name }: Request<Params, Result>, params: Params): Promise<Result> {
+  await untilConnected;
   const id = nextRequestId++;
   vscode.postMessage({ type: "request", to: addressee, id, name, params });
-  return new Promise((resolve, reject) =>
+  return await new Promise((resolve, reject) =>
     pending.set(id, ({ result, error }) =>
       error === undefined ? resolve(result as Result) : reject(new Error(error)),
     ),
@@ -57,6 +63,10 @@ export function hostState<Value>({ name, initial }: State<Value>): Value {
 
 export function useHostState<Value>(state: State<Value>): Value {
   return useSyncExternalStore(states.subscribe, () => hostState(state));
+}
+
+export function useIsConnected(): boolean {
+  return useSyncExternalStore(states.subscribe, isConnected);
 }
 
 /** Returns the way to stop listening. */

@@ -36,7 +36,7 @@ const ATTRIBUTES: Record<number, Style> = {
   49: { background: undefined },
 };
 
-// eslint-disable-next-line no-control-regex -- escape codes are what is being read
+// oxlint-disable-next-line no-control-regex -- escape codes are what is being read
 const TOKEN = /\x1b\[([\d;:]*)m|\x1b\]8;[^;]*;([^\x07\x1b]*)(?:\x07|\x1b\\)|([^\x1b]+)/g;
 
 export function parseLine(line: string): Run[] {

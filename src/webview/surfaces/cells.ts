@@ -14,11 +14,13 @@ export function screenFont(): Font {
   };
 }
 
-const ruler = new OffscreenCanvas(1, 1).getContext("2d");
+/** Made on first use: the first canvas of a page is slow to make. */
+let ruler: OffscreenCanvasRenderingContext2D | null = null;
 
 /** How many characters of that font fit into a width in pixels. */
 export function columnsIn(width: number): number {
   const { fontFamily, fontSize } = screenFont();
+  ruler ??= new OffscreenCanvas(1, 1).getContext("2d");
   if (ruler) ruler.font = `${fontSize}px ${fontFamily}`;
   return Math.max(10, Math.floor(width / (ruler?.measureText("0").width ?? fontSize)));
 }

@@ -72,5 +72,3 @@ export function keyIdsOf(stroke: Stroke): string[] {
   if (!isCharacter(key)) return [named(key.replace(/^Arrow/, ""), shiftKey)];
   return [named(baseCharacter(stroke), shiftKey), ...(/\p{L}/u.test(key) ? [] : [named(key, false)])];
 }
-
-export const bracketedPaste = (text: string): string => `\x1b[200~${text}\x1b[201~`;

@@ -4,14 +4,14 @@ import { recoverFocus } from "../page/focus.ts";
 import { IconButton } from "../controls/buttons.tsx";
 import { request } from "../page/host.ts";
 import "./surfaces.css";
-import type { XtermView } from "./xterm-view.ts";
+import { XtermView } from "./xterm-view.ts";
 
 export function ActionButton(props: { id: string; action: SurfaceAction; icon: string; label: string }): ReactNode {
   const { id, action, ...look } = props;
   return <IconButton {...look} onClick={() => void request(SURFACE_ACTION, { id, action })} />;
 }
 
-/** Says whose screen this is, and holds the ways out of it. `children` are further buttons. */
+/** Says whose screen this is, and has the buttons to leave it. `children` are further buttons. */
 export function ScreenBar({
   surface,
   note,
@@ -51,9 +51,9 @@ export function Screen({ surface, shouldFocus, isHome, children }: ScreenProps):
   useEffect(() => {
     const element = viewport.current;
     let wanted = true;
-    void import("./xterm-view.ts").then(({ XtermView }) => {
+    void import("./xterm.ts").then((xterm) => {
       if (!wanted || !element) return;
-      view.current = new XtermView(surface.id, element);
+      view.current = new XtermView(xterm, surface.id, element);
       onReady();
     });
     return () => {

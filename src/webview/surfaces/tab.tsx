@@ -1,6 +1,5 @@
 /** The page of a screen that has a tab of its own in the editor area. */
-import "@vscode/codicons/dist/codicon.css";
-import "../../../media/styles/chat.css";
+import "../../../media/styles/screen.css";
 import type { ReactNode } from "react";
 import { createRoot } from "react-dom/client";
 import { SURFACES } from "../../protocol/surfaces.ts";

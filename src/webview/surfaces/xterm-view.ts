@@ -1,5 +1,4 @@
-import { Unicode11Addon } from "@xterm/addon-unicode11";
-import { type ITheme, Terminal } from "@xterm/xterm";
+import type { ITheme, Terminal } from "@xterm/xterm";
 import "@xterm/xterm/css/xterm.css";
 import { type Frame, FRAME, SURFACE_ACTION, SURFACE_INPUT, WATCH_SURFACE } from "../../protocol/surfaces.ts";
 import { onSignal, request } from "../page/host.ts";
@@ -8,6 +7,7 @@ import { columnsIn, screenFont } from "./cells.ts";
 import { encodeKey, isTyping, keyIdsOf } from "./keys.ts";
 import { type Palette, palette } from "./palette.ts";
 import { newlySelected } from "./selection.ts";
+import type * as Xterm from "./xterm.ts";
 
 /** Hides the cursor, turns off wrapping, and marks pasted text as such. */
 const SET_UP = "\x1b[?25l\x1b[?7l\x1b[?2004h";
@@ -39,10 +39,10 @@ export class XtermView {
   #isAfterKey = false;
   #size = "";
 
-  constructor(id: string, viewport: HTMLElement) {
+  constructor(xterm: typeof Xterm, id: string, viewport: HTMLElement) {
     this.#id = id;
     this.#viewport = viewport;
-    const terminal = (this.#terminal = new Terminal({
+    const terminal = (this.#terminal = new xterm.Terminal({
       ...screenFont(),
       rows: 1,
       scrollback: 0,
@@ -50,7 +50,7 @@ export class XtermView {
       drawBoldTextInBrightColors: false,
       linkHandler: { activate: (_event, target) => openLink(target) },
     }));
-    terminal.loadAddon(new Unicode11Addon());
+    terminal.loadAddon(new xterm.Unicode11Addon());
     terminal.unicode.activeVersion = "11";
     terminal.open(viewport);
     terminal.write(SET_UP);
