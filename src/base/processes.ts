@@ -18,7 +18,7 @@ export function isRunning(pid: number, time: number): boolean {
   return !isZombie && Date.now() - uptime() * 1000 + startAfterBootMs <= time + SLACK_MS;
 }
 
-/** Only Linux tells. In a container without an init process, one that was killed stays a zombie for good. */
+/** Only Linux tells. In a container without an init process, one that was killed stays a zombie forever. */
 function statusOf(pid: number): { isZombie: boolean; startAfterBootMs: number } {
   try {
     const status = readFileSync(`/proc/${pid}/stat`, "utf8");

@@ -22,13 +22,16 @@ export interface Worktree {
 }
 
 /** Not in the agent folder, which edits ask about and the sandbox hides. */
-export const worktreesFolder = (): string => realLocation(join(homedir(), ".pier", "worktrees"));
+const asWritten = (): string => join(homedir(), ".pier", "worktrees");
 
-/** Beside the folder, where a chat that works in it cannot write unasked. */
+export const worktreesFolder = (): string => realLocation(asWritten());
+
+/** Beside the folder, where a chat that works in it cannot write without asking. */
 export const recordFile = (folder: string): string => `${folder}.json`;
 
 /** The worktree that holds a path, or once did. */
 export function worktreeAt(path: string): Worktree | undefined {
+  if (!existsSync(asWritten())) return undefined;
   const root = worktreesFolder();
   const [name] = isInside(root, path) ? relative(root, path).split(sep) : [];
   const record = name ? readJsonFile(recordFile(join(root, name))) : {};

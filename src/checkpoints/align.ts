@@ -10,7 +10,7 @@ export interface Slot {
 }
 
 /** A line such as `}` is too common to be told by its text. */
-const TELLING = /[\w\x80-\xff]/;
+const DISTINCTIVE = /[\w\x80-\xff]/;
 
 /**
  * Finds the place of each line of a file's new text. `places` has all that there ever were, in order, and `known` those
@@ -35,7 +35,7 @@ function returning(places: readonly Writing[], texts: readonly Text[]): Range[] 
   const held = places.map((top) => layers(top).map(({ text }) => text));
   const pairs = commonPairs(held, texts, (once, { text }) => once.includes(text));
   if (pairs.length === texts.length) return pairs;
-  return pairs.filter(([i, j]) => places[i]?.text === texts[j]?.text || TELLING.test(texts[j]?.text ?? ""));
+  return pairs.filter(([i, j]) => places[i]?.text === texts[j]?.text || DISTINCTIVE.test(texts[j]?.text ?? ""));
 }
 
 function pairInOrder(places: readonly Writing[], texts: readonly Text[]): Slot[] {

@@ -22,7 +22,7 @@ export interface Survey {
 }
 
 /** A weave, after some entries of the journal, the last of which left this version. */
-interface Replay {
+interface BuiltWeave {
   weave: Weave;
   entries: number;
   version: Version;
@@ -32,7 +32,7 @@ interface Replay {
 
 type ChangeEntry = Entry & { kind: "change" };
 
-/** Any other file is replayed from the start. */
+/** The weave of any other file is built again from the start. */
 const REMEMBERED_FILES = 32;
 const EMPTY = new Uint8Array();
 
@@ -44,7 +44,7 @@ export class Authorship {
   readonly #journal: Journal;
   readonly #files: WorkingFiles;
   /** The latest used comes last. */
-  readonly #replays = new Map<string, Replay>();
+  readonly #built = new Map<string, BuiltWeave>();
   readonly #queue = new Queue();
 
   constructor(journal: Journal, files: WorkingFiles) {
@@ -63,25 +63,25 @@ export class Authorship {
 
   async #weaveOf(path: string, content: Content | null): Promise<Pick<Survey, "weave" | "version" | "entries">> {
     const version = versionOf(content);
-    const replay = await this.#replay(path, content);
-    const { entries, takenBack } = replay;
-    const weave = replay.weave.copy();
-    if (!isSameVersion(replay.version, version)) weave.write(takeApart(version, content?.bytes), "other");
+    const built = await this.#build(path, content);
+    const { entries, takenBack } = built;
+    const weave = built.weave.copy();
+    if (!isSameVersion(built.version, version)) weave.write(takeApart(version, content?.bytes), "other");
 
     const pending = pendingMoves(weave).map(([, top]) => top);
     // What is written there next is no edit of the chat's lines. Until then, Ctrl+Y can still bring those back.
     if (takenBack && pending.some((top) => takenBack.places.has(top.place) && top.author === "other")) {
-      await this.#recordSighting(path, await this.#journal.store(takenBack.content));
+      await this.#recordVersion(path, await this.#journal.store(takenBack.content));
       return await this.#weaveOf(path, content);
     }
-    const places = new Set(pendingMoves(replay.weave).map(([{ place }]) => place));
+    const places = new Set(pendingMoves(built.weave).map(([{ place }]) => place));
     for (const { place } of pending) places.delete(place);
-    replay.takenBack = places.size > 0 ? { content, places } : undefined;
+    built.takenBack = places.size > 0 ? { content, places } : undefined;
     return { weave, version, entries };
   }
 
-  /** A step that changes nothing makes every later replay pass through this version. */
-  async #recordSighting(path: string, version: Version): Promise<void> {
+  /** A step that changes nothing makes every later build of the weave pass through this version. */
+  async #recordVersion(path: string, version: Version): Promise<void> {
     const changes = [{ path, before: version, after: version }];
     await this.#journal.append({ kind: "step", time: this.#journal.tick(), changes, gaps: [] });
   }
@@ -92,7 +92,7 @@ export class Authorship {
     if (!unsaved) return { content: disk, source: "disk" };
     const underEditor = { content: disk, source: "underEditor" } as const;
     if (!disk || disk.type === "link") return underEditor;
-    // The user may have loaded the file afresh since, and typed again.
+    // The user may have reloaded the file since, and typed again.
     const from = (bytes: Uint8Array = EMPTY): number => distance(linesOf(unsaved), linesOf(bytes));
     for (const { before } of changes.slice(changes.findLastIndex((change) => !change.underEditor) + 1)) {
       if (before?.id === versionOf(disk)?.id) continue;
@@ -101,34 +101,38 @@ export class Authorship {
     return { content: { ...disk, bytes: unsaved }, source: "editor" };
   }
 
-  async #replay(path: string, now: Content | null): Promise<Replay> {
+  async #build(path: string, now: Content | null): Promise<BuiltWeave> {
     const entries = this.#journal.entriesOf(path);
     const first = entries.find(isChange)?.before ?? null;
-    const replay = this.#replays.get(path) ?? {
+    const built = this.#built.get(path) ?? {
       weave: new Weave(await this.#texts(first)),
       entries: 0,
       version: first,
     };
-    this.#replays.delete(path);
-    for (let entry: Entry | undefined; (entry = entries[replay.entries]); replay.entries++) {
-      replay.takenBack = undefined;
-      if (entry.kind === "keep") await this.#keep(replay.weave, entry);
-      else await this.#change(replay, entry, await this.#outcome(entry, now));
+    this.#built.delete(path);
+    for (let entry: Entry | undefined; (entry = entries[built.entries]); built.entries++) {
+      built.takenBack = undefined;
+      if (entry.kind === "keep") await this.#keep(built.weave, entry);
+      else await this.#change(built, entry, await this.#outcome(entry, now));
     }
-    this.#replays.set(path, replay);
-    for (const old of [...this.#replays.keys()].slice(0, -REMEMBERED_FILES)) this.#replays.delete(old);
-    return replay;
+    this.#built.set(path, built);
+    for (const old of [...this.#built.keys()].slice(0, -REMEMBERED_FILES)) this.#built.delete(old);
+    return built;
   }
 
-  async #change(replay: Replay, { before, after, shared, restored, time }: ChangeEntry, left: Version): Promise<void> {
-    const { weave } = replay;
-    if (!isSameVersion(replay.version, before)) weave.write(await this.#texts(before), "other");
+  async #change(
+    built: BuiltWeave,
+    { before, after, shared, restored, time }: ChangeEntry,
+    left: Version,
+  ): Promise<void> {
+    const { weave } = built;
+    if (!isSameVersion(built.version, before)) weave.write(await this.#texts(before), "other");
     if (restored) weave.restore(restored.writings, time);
     else weave.write(await this.#texts(left), shared || left !== after ? "unsure" : "chat", time);
     // Lines that came back may have been given other endings.
     if (restored && !isSameVersion(putTogether(weave.tops).version, left))
       weave.write(await this.#texts(left), "other");
-    replay.version = left;
+    built.version = left;
   }
 
   /**
@@ -143,7 +147,7 @@ export class Authorship {
     if (next) return isSameVersion(next.before, after) ? after : next.before;
     const version = await this.#journal.store(now);
     if (isSameVersion(version, after)) return after;
-    await this.#recordSighting(path, version);
+    await this.#recordVersion(path, version);
     return version;
   }
 

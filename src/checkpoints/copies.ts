@@ -1,6 +1,6 @@
 import { accessSync, constants, lstatSync, type Stats } from "node:fs";
 import { join, posix } from "node:path";
-import { setImmediate as breathe } from "node:timers/promises";
+import { setImmediate } from "node:timers/promises";
 import { errorCode } from "../base/errors.ts";
 import { git, gitFields } from "./git.ts";
 import type { ShadowGit } from "./shadow-git.ts";
@@ -64,7 +64,7 @@ async function sort(root: string, paths: readonly string[]): Promise<Omit<Copies
   const statOf = fileStats(root);
   let bytes = 0;
   for (const [index, path] of paths.entries()) {
-    if (index % BULK === 0) await breathe();
+    if (index % BULK === 0) await setImmediate();
     const stats = statOf(path);
     if (stats === "unreadable") sorted.unreadable.push(path);
     else if (stats && stats.size > MAX_FILE_BYTES) sorted.large.set(path, `${stats.size} ${stats.mtimeMs}`);

@@ -33,8 +33,8 @@ export function findHunks(weave: Weave): Hunk[] {
       moves.map(([from]) => from).filter(isPresent),
       moves.map(([, to]) => to).filter(isPresent),
     ];
-    if (spell(removed) === spell(added)) return [];
-    const id = contentId(bytesOf([`${moves[0]?.[0].place}\0`, spell(removed), "\0", spell(added)]));
+    if (joinLines(removed) === joinLines(added)) return [];
+    const id = contentId(bytesOf([`${moves[0]?.[0].place}\0`, joinLines(removed), "\0", joinLines(added)]));
     return { id, lines: [start, start + added.length], removed: removed.map(show), added: added.map(show), moves };
   });
 }
@@ -65,5 +65,5 @@ function basesOfPending(weave: Weave): Map<number, Writing> {
   return bases;
 }
 
-const spell = (lines: readonly Text[]): string => lines.map(({ text = "", ending }) => text + ending).join("");
+const joinLines = (lines: readonly Text[]): string => lines.map(({ text = "", ending }) => text + ending).join("");
 const show = ({ text = "" }: Text): string => bytesOf([text]).toString();

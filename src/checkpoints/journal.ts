@@ -50,7 +50,11 @@ const PATH = v.pipe(v.string(), v.transform(withCapitalDrive));
 const FLAG = v.optional(v.boolean());
 const WRITINGS = v.array(v.number());
 const CHANGE = v.object({
-  ...{ path: PATH, before: VERSION, after: VERSION, shared: FLAG, underEditor: FLAG },
+  path: PATH,
+  before: VERSION,
+  after: VERSION,
+  shared: FLAG,
+  underEditor: FLAG,
   restored: v.optional(v.object({ writings: WRITINGS, baseline: VERSION })),
 });
 const LINE: v.GenericSchema<string, JournalRecord> = v.pipe(
@@ -59,11 +63,16 @@ const LINE: v.GenericSchema<string, JournalRecord> = v.pipe(
   v.variant("kind", [
     v.object({
       kind: v.literal("step"),
-      ...{ time: v.number(), changes: v.array(CHANGE), gaps: v.array(v.string()), ranCommands: FLAG },
+      time: v.number(),
+      changes: v.array(CHANGE),
+      gaps: v.array(v.string()),
+      ranCommands: FLAG,
     }),
     v.object({
       kind: v.literal("keep"),
-      ...{ paths: v.array(PATH), writings: v.optional(WRITINGS), baseline: v.optional(VERSION) },
+      paths: v.array(PATH),
+      writings: v.optional(WRITINGS),
+      baseline: v.optional(VERSION),
     }),
     v.object({ kind: v.literal("disown"), from: v.number(), to: v.number() }),
   ]),

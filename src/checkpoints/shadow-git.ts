@@ -8,7 +8,7 @@ import { git, type GitOptions } from "./git.ts";
 
 /** Bytes are stored as they are, whatever the project's own attributes say, and none of its filters runs. */
 const ATTRIBUTES = "* -text -filter -ident -working-tree-encoding\n";
-/** Left out of a folder that is no repository, even where no `.gitignore` says so. */
+/** Left out of a folder that is not a repository, even where no `.gitignore` says so. */
 const EXCLUDED = "node_modules/\n.venv/\n__pycache__/\n";
 /** An older hold is taken for one that a crash left behind. */
 const MAX_HOLD_MS = 24 * 3_600_000;

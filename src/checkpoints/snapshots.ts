@@ -114,7 +114,9 @@ export class Snapshots {
         return new Set(paths.filter((path) => !this.#borrowed?.has(path)));
       });
       return {
-        ...{ ...copies, nested, uncovered },
+        ...copies,
+        nested,
+        uncovered,
         unseen: new Set([...ignored, ...uncovered.keys(), ...copies.unreadable]),
         touched: this.#borrowed?.touched.length ?? 0,
         release: await this.#shadow.hold(copies.tree),

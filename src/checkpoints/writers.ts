@@ -12,20 +12,20 @@ interface Writes {
   left: Version[];
   isUnderWay: boolean;
   /** Something else wrote between two of them, or one gave no warning. */
-  isTangled: boolean;
+  isInterleaved: boolean;
 }
 
 /** What else writes files while a chat's commands run. Snapshots see it all, and it is not the commands' doing. */
 export class Observation {
   /** Something ran that may have written any file. */
-  isCrowded = false;
+  hasUnknownWriter = false;
   readonly #writes = new Map<string, Writes>();
 
   /** The commands' part of a change, in no, one or two pieces, and the content that those name and snapshots lack. */
   sift(change: Change): { changes: Change[]; contents: (Content | null)[] } {
     const { path, before, after } = change;
     const writes = this.#writes.get(path);
-    if (this.#isInWrittenFolder(path) || writes?.isTangled || writes?.isUnderWay)
+    if (this.#isInWrittenFolder(path) || writes?.isInterleaved || writes?.isUnderWay)
       return { changes: [{ ...change, shared: true }], contents: [] };
     const has = (versions: readonly Version[], one: Version): boolean => versions.some((v) => isSameVersion(v, one));
     // A write can fall just outside the two snapshots.
@@ -36,7 +36,7 @@ export class Observation {
         ].filter((piece) => !isSameVersion(piece.before, piece.after))
       : [change];
     return {
-      changes: pieces.map((piece) => (this.isCrowded ? { ...piece, shared: true } : piece)),
+      changes: pieces.map((piece) => (this.hasUnknownWriter ? { ...piece, shared: true } : piece)),
       contents: writes && pieces.length > 0 ? [writes.first, writes.last] : [],
     };
   }
@@ -44,10 +44,10 @@ export class Observation {
   /** `content` is `undefined` if the file could not be read. */
   note(path: string, moment: "before" | "after", content: Content | null | undefined): void {
     const [known, now] = [this.#writes.get(path), content ?? null];
-    const writes = known ?? { first: now, last: now, found: [], left: [], isUnderWay: false, isTangled: false };
+    const writes = known ?? { first: now, last: now, found: [], left: [], isUnderWay: false, isInterleaved: false };
     const mayDiffer = moment === "after" && writes.isUnderWay;
     const differs = known ? !isSameVersion(versionOf(known.last), versionOf(now)) : moment === "after";
-    writes.isTangled ||= content === undefined || (differs && !mayDiffer);
+    writes.isInterleaved ||= content === undefined || (differs && !mayDiffer);
     writes[moment === "before" ? "found" : "left"].push(versionOf(now));
     this.#writes.set(path, { ...writes, last: now, isUnderWay: moment === "before" });
   }
@@ -67,7 +67,7 @@ export class Writers {
   /** For as long as an owner's commands run. To other owners, they may be writing anywhere. */
   observe(owner: object): Observation & Disposable {
     const observation = new Observation();
-    observation.isCrowded = [...this.#unseen].some((other) => other.owner !== owner);
+    observation.hasUnknownWriter = [...this.#unseen].some((other) => other.owner !== owner);
     this.#observations.set(observation, owner);
     const running = this.mayWriteAnywhere(owner);
     const dispose = (): void => {
@@ -81,7 +81,7 @@ export class Writers {
   mayWriteAnywhere(owner: object): Disposable {
     const writer = { owner };
     this.#unseen.add(writer);
-    for (const [observation, observer] of this.#observations) observation.isCrowded ||= observer !== owner;
+    for (const [observation, observer] of this.#observations) observation.hasUnknownWriter ||= observer !== owner;
     return { dispose: () => void this.#unseen.delete(writer) };
   }
 

@@ -16,7 +16,7 @@ let idle: NodeJS.Timeout | undefined;
 const queue = new Queue();
 
 /**
- * Proves an image sound by decoding it, and scales or converts it if the limits call for that. The same input always
+ * Validates an image by decoding it, and scales or converts it if the limits call for that. The same input always
  * gives the same bytes. Throws with the cause for an image that cannot be used.
  *
  * A photo takes seconds, so the work is done in another thread, one image at a time to bound the memory.

@@ -15,6 +15,9 @@ interface Slot {
   checked: Checked;
 }
 
+/** How the note in an image's place begins. */
+export const IMAGE_LEFT_OUT = "[An image was left out";
+
 /** llama.cpp and xAI read no WebP, Gemini no GIF, and OpenAI no GIF that moves. */
 const UNIVERSAL_TYPES = ["image/png", "image/jpeg"];
 /** Anthropic takes larger images only in a request with few. */
@@ -33,10 +36,10 @@ export class RequestImages {
 
   /** After Stop it gives the messages back unchecked, since they will not be sent. */
   async prepare(messages: Message[], model: Model<Api>, settings: Settings, signal?: AbortSignal): Promise<Message[]> {
-    const count = messages.flatMap(partsOf).filter(isImage).length;
     // For a model that cannot see, pi-ai puts a note in each image's place.
-    if (count === 0 || !model.input.includes("image")) return messages;
+    if (!model.input.includes("image") || !messages.some(hasImage)) return messages;
 
+    const count = messages.flatMap(partsOf).filter(isImage).length;
     const limits = limitsFor(model, settings, count);
     const key = JSON.stringify(limits);
     const known = this.#known.get(key) ?? new Map<string, Checked>();
@@ -58,9 +61,7 @@ export class RequestImages {
     const replacements = slots.map(({ checked }) => toParts(checked));
     const replace = (part: Part): Part[] => (isImage(part) ? (replacements.shift() ?? []) : [part]);
     return messages.map((message) =>
-      partsOf(message).some(isImage)
-        ? ({ ...message, content: partsOf(message).flatMap(replace) } as Message)
-        : message,
+      hasImage(message) ? ({ ...message, content: partsOf(message).flatMap(replace) } as Message) : message,
     );
   }
 }
@@ -110,7 +111,7 @@ function leaveOutExcess(slots: readonly Slot[], { inputLimits }: Model<Api>): vo
 }
 
 function toParts(checked: Checked): Part[] {
-  if ("problem" in checked) return [{ type: "text", text: `[An image was left out. ${checked.problem}]` }];
+  if ("problem" in checked) return [{ type: "text", text: `${IMAGE_LEFT_OUT}. ${checked.problem}]` }];
   const image: Part = { type: "image", mimeType: checked.mimeType, data: checked.data };
   const text = scalingNote(checked);
   return text ? [image, { type: "text", text }] : [image];
@@ -122,3 +123,4 @@ function partsOf(message: Message): Part[] {
 }
 
 const isImage = (part: Part): part is ImageContent => part.type === "image";
+const hasImage = (message: Message): boolean => partsOf(message).some(isImage);

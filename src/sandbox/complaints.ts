@@ -3,7 +3,7 @@ import { stripVTControlCharacters } from "node:util";
 
 export const REFUSED = /read-only file system|EROFS|resource busy|EBUSY|not permitted|EPERM|permission denied|EACCES/i;
 /** What a hidden folder holds seems not to exist. */
-export const MISSING = /no such file|ENOENT/i;
+const MISSING = /no such file|ENOENT/i;
 /** Only a program that ignores the proxy looks a name up itself. */
 export const UNRESOLVED = /(?:getaddrinfo (?:EAI_AGAIN|ENOTFOUND)|could not resolve host(?:name)?:?) ([\w.-]+)/i;
 

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { getAgentDir, realLocation } from "../base/paths.ts";
 import { handOver } from "../tools/shell/hand-over.ts";
-import type { CommandOperations } from "../tools/shell/local-operations.ts";
+import { type CommandOperations, endedEarly } from "../tools/shell/local-operations.ts";
 import { runProcess } from "../tools/shell/run-process.ts";
 import { getShellConfig, shellEnvironment } from "../tools/shell/shell-config.ts";
 import { listenForComplaints } from "./complaints.ts";
@@ -48,7 +48,7 @@ export class Engine implements Sandbox {
 
   async #exec(text: string, cwd: string, given: ExecOptions, options: CommandOptions): Promise<{ exitCode: number }> {
     const { onData, signal, timeout = 0, onLeftRunning } = given;
-    if (signal?.aborted) throw new Error("aborted");
+    if (signal?.aborted) throw endedEarly("signal", timeout);
     const config = getShellConfig(options.shellPath);
     const { args, input } = handOver(text, config);
     const policy = this.#policy(options);
@@ -81,7 +81,7 @@ export class Engine implements Sandbox {
         },
         onLeftRunning: onLeftRunning && ((code) => void check(code !== 0, false).then(() => onLeftRunning(code))),
       });
-      if (endedBy) throw new Error(endedBy === "timeout" ? `timeout:${timeout}` : "aborted");
+      if (endedBy) throw endedEarly(endedBy, timeout);
       failed = code !== 0;
       return { exitCode: code };
     } finally {

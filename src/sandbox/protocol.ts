@@ -1,10 +1,11 @@
 /** What Pier and the sandbox's helper process say to each other. Every message is about one command. */
-import type { Blocked, PathGrant } from "./sandbox.ts";
+import type { OpenedPath } from "../tools/action.ts";
+import type { Blocked } from "./sandbox.ts";
 
 /** What one command may reach. */
 export interface Policy {
   folders: readonly string[];
-  paths: readonly PathGrant[];
+  paths: readonly OpenedPath[];
   agentDir: string;
   hidden: readonly string[];
   hiddenPatterns: readonly string[];

@@ -1,18 +1,12 @@
 /** What the rest of Pier knows of the sandbox. The engine behind it loads when it is first needed. */
+import type { OpenedPath } from "../tools/action.ts";
 import type { CommandOperations } from "../tools/shell/local-operations.ts";
-
-/** Writing includes reading. A hidden path opens only to a grant that names it. */
-export interface PathGrant {
-  /** Absolute. */
-  path: string;
-  access: "read" | "write";
-}
 
 export interface SandboxOptions {
   /** The workspace: the folders that commands can write to. Read before each command. */
   folders(): readonly string[];
-  /** Read before each command, so a grant or its revocation needs no restart. */
-  grants(): readonly PathGrant[];
+  /** Read before each command, so a change needs no restart. A hidden path opens only to a grant that names it. */
+  grants(): readonly OpenedPath[];
   /** Pier's own folder, whose credentials and history are hidden. By default, `getAgentDir()`. */
   agentDir?: string;
   /** More files and folders to hide, such as the editor's storage. */
@@ -39,7 +33,7 @@ export type Blocked =
 export interface CommandOptions {
   shellPath?: string;
   /** Opened to this command and what it leaves running, and to no other: the user allowed them once. */
-  paths?: readonly PathGrant[];
+  paths?: readonly OpenedPath[];
   /**
    * Asked once for each host, while the connection waits. The answer holds for that command and for
    * what it leaves running. Without this, or if it rejects, the answer is no.

@@ -1,7 +1,7 @@
 import { Type } from "typebox";
 import type { BashToolOptions } from "../api/index.ts";
 import { type BuiltinCall, type BuiltinTool, defineBuiltin } from "./builtin.ts";
-import { becomeJob, patienceMs } from "./jobs/become-job.ts";
+import { becomeJob, waitLimitMs } from "./jobs/become-job.ts";
 import { adviceOnJobs, jobCommandIn, runJobCommand } from "./jobs/job-command.ts";
 import type { CommandInput } from "./jobs/jobs.ts";
 import { type CommandDetails, type CommandResult, exitResult, showProgress } from "./shell/command-result.ts";
@@ -99,7 +99,7 @@ async function runBash(cwd: string, options: BashToolOptions, input: CommandInpu
 async function awaitResult(command: RunningCommand, input: CommandInput, call: Call): Promise<CommandResult> {
   const { jobs, signal } = call;
   const progress = showProgress(command, call.onUpdate);
-  await command.untilPast("running", patienceMs(input, jobs));
+  await command.untilPast("running", waitLimitMs(input, jobs));
   if (signal?.aborted) await command.ended;
   progress.dispose();
   if (jobs && command.phase !== "ended") return await becomeJob(command, input, jobs, call);

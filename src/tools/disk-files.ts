@@ -1,5 +1,5 @@
-import { constants, type Stats, statSync } from "node:fs";
-import { access, readFile, readlink } from "node:fs/promises";
+import { constants, readFileSync, type Stats, statSync } from "node:fs";
+import { access, readlink } from "node:fs/promises";
 import { saveFile } from "../base/save-file.ts";
 import { decode, encode, encodingToKeep, PLAIN_UTF8 } from "./encoding.ts";
 import type { FileAccess } from "./environment.ts";
@@ -25,12 +25,12 @@ export const diskFiles = createDiskFiles(unicode);
 export function createDiskFiles(codec: Codec): FileAccess {
   return {
     async read(path) {
-      const bytes = await loadBytes(path);
+      const bytes = loadBytes(path);
       return bytes && { text: await codec.decode(path, bytes) };
     },
 
     async write(path, text, base) {
-      const original = await loadBytes(path);
+      const original = loadBytes(path);
       if ((original && (await codec.decode(path, original))) !== base?.text) throw changedMeanwhile(path);
       // Saving the same text again would only wake build tools that watch the file.
       if (text === base?.text) return;
@@ -52,14 +52,15 @@ export function statFile(path: string): Stats | undefined {
   throw new Error(`${path} is ${stats.isDirectory() ? "a folder" : "a device, pipe or socket"}, not a file.`);
 }
 
-export async function loadBytes(path: string): Promise<Buffer | undefined> {
+/** Up to the limit, reading at once costs less than the four trips through the thread pool that `readFile` makes. */
+export function loadBytes(path: string): Buffer | undefined {
   const stats = statFile(path);
   if (stats && stats.size > MAX_TEXT_FILE_BYTES) {
     throw new Error(
       `${path} is too large to change: ${formatSize(stats.size)}, and the limit is ${formatSize(MAX_TEXT_FILE_BYTES)}.`,
     );
   }
-  return stats && (await readFile(path));
+  return stats && readFileSync(path);
 }
 
 /** Replacing the link would lose it, and following it would write somewhere that was not approved. */

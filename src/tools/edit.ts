@@ -1,5 +1,6 @@
 import { type Static, Type } from "typebox";
 import type { EditOperations, EditToolDetails, EditToolOptions } from "../api/index.ts";
+import { counted } from "../base/numbers.ts";
 import { repairArguments } from "./arguments/repair.ts";
 import { type BuiltinTool, defineBuiltin } from "./builtin.ts";
 import { changeFile } from "./change-file.ts";
@@ -58,7 +59,7 @@ export function createEditToolDefinition(
         }
         const { applyReplacements } = await import("./edit/replacements.ts");
         const { result, count, lines, reindented } = applyReplacements(text, edits);
-        summary = `Made ${count} ${count === 1 ? "replacement" : "replacements"} in ${path}, at ${lines}.`;
+        summary = `Made ${counted(count, "replacement")} in ${path}, at ${lines}.`;
         if (reindented !== undefined) summary += `\n${REINDENTED}\n${truncateHead(reindented, SHOWN).content}`;
         return result;
       });

@@ -22,6 +22,8 @@ export async function exec(
       env,
       signal: options.signal ? AbortSignal.any([options.signal, overflow.signal]) : overflow.signal,
       timeoutMs: options.timeout,
+      // A Node program that calls `process.exit()` loses the output that does not fit, and this output gets parsed.
+      usesSockets: true,
       onOutput(data, stream) {
         if (room > 0) output[stream].push(data.subarray(0, room));
         room -= data.length;

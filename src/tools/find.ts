@@ -1,5 +1,6 @@
 import { stat } from "node:fs/promises";
-import { isAbsolute, posix, relative } from "node:path";
+import { isAbsolute, relative } from "node:path";
+import picomatch from "picomatch";
 import { Type } from "typebox";
 import type { FindOperations, FindToolDetails, FindToolOptions } from "../api/index.ts";
 import { type BuiltinTool, defineBuiltin } from "./builtin.ts";
@@ -8,7 +9,7 @@ import { resolveToolPath } from "./paths.ts";
 import { countOr, listResult } from "./result.ts";
 import { ignoredNote } from "./search/ignored.ts";
 import { ripgrepPaths, type SearchCall, tidyPath } from "./search/ripgrep.ts";
-import { listFiles, scopeOf } from "./search/scope.ts";
+import { listFiles, scopeOf, withFolders } from "./search/scope.ts";
 
 const DEFAULT_LIMIT = 1000;
 
@@ -67,7 +68,6 @@ async function findLocal(
   if (!stats.isDirectory())
     throw new Error(`${folder} is a file. Give a folder as path, or use grep to search its text.`);
   // Matched here, because a glob given to ripgrep overrules the ignore files.
-  const { default: picomatch } = await import("picomatch");
   const glob = isAbsolute(pattern)
     ? tidyPath(relative(folder, pattern))
     : pattern.startsWith("./")
@@ -82,18 +82,6 @@ async function findLocal(
     paths.length === 0 &&
     (await ignoredNote((again) => withFolders(ripgrepPaths(folder, ["--files", "--no-ignore"], again)), counts, call));
   return { paths: paths.sort().slice(0, limit), more: paths.length > limit, note };
-}
-
-/** ripgrep lists files alone, so folders are known by what is in them. */
-async function* withFolders(files: AsyncIterable<string>): AsyncIterable<string> {
-  const seen = new Set(["."]);
-  for await (const file of files) {
-    yield file;
-    for (let parent = posix.dirname(file); !seen.has(parent); parent = posix.dirname(parent)) {
-      seen.add(parent);
-      yield `${parent}/`;
-    }
-  }
 }
 
 async function findThrough(pattern: string, folder: string, limit: number, operations: FindOperations): Promise<Found> {

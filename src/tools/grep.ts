@@ -96,7 +96,8 @@ async function grepFolder(
   query: Query,
   call: BuiltinCall<Details>,
 ): Promise<Found> {
-  const [scope, chosen] = await Promise.all([scopeOf(path, call), fileFilter(path, glob)]);
+  const chosen = fileFilter(path, glob);
+  const scope = await scopeOf(path, call);
   // Leave to read a folder does not cover its secrets. A file named outright has been judged by itself.
   const isSecret = (file: string): boolean => isSecretFile(join(scope.folder, file));
   const isDenied = picomatch(withheld, { dot: true, windows: sep === "\\", nocase: sep === "\\" });

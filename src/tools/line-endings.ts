@@ -10,8 +10,8 @@ export function prevailingEnding(text: string): "LF" | "CRLF" | "CR" | undefined
 }
 
 /**
- * The text to save in place of `before`, and what the model should hear of its line endings. Models write LF whatever
- * a file has, so that means a change only if nothing else differs. CRLF is always meant.
+ * The text to save in place of `before`, and what the model should be told of its line endings. Models write LF
+ * whatever a file has, so that means a change only if nothing else differs. CRLF is always meant.
  */
 export function settleLineEndings(before: string, content: string): { text: string; note?: string } {
   const [had, given] = [prevailingEnding(before), prevailingEnding(content)];

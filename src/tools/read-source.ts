@@ -1,5 +1,5 @@
-import { closeSync, createReadStream, openSync, readSync } from "node:fs";
-import { readFile, stat } from "node:fs/promises";
+import { closeSync, createReadStream, openSync, readSync, statSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import type { ReadOperations } from "../api/index.ts";
 import { refuseHugeImage } from "../images/limits.ts";
 import { imageMimeType } from "../images/mime-type.ts";
@@ -19,7 +19,7 @@ export type DocumentSource = { pdf: Buffer } | { notebook: string; lacksUnsaved?
 export type ReadSource = { image: Buffer } | DocumentSource | { chunks: TextChunks; text?: string };
 
 export async function openLocal(cwd: string, path: string, files: FileAccess): Promise<ReadSource> {
-  if ((await stat(path).catch(() => undefined))?.isDirectory())
+  if (statSync(path, { throwIfNoEntry: false })?.isDirectory())
     throw new Error(`${path} is a folder, and read takes one file. The folder ${await describeEntries(path)}`);
   const stats = statFile(path);
   const head = stats && firstBytesOf(path);

@@ -20,7 +20,7 @@ export async function applySteps({ checkout }: Worktree, steps: readonly Step[])
     await run(["update-index", "-z", "--index-info"], { ...scratch, input });
     await run(["checkout-index", "--all", "--force"], scratch);
   });
-  // git makes each file anew, which would open a private one to everybody.
+  // git recreates each file, which would open a private one to everybody.
   for (const { path, old } of files) {
     const now = inspect(checkout, path);
     if (old?.isFile() && now?.isFile() && (old.mode & 0o100) === (now.mode & 0o100))

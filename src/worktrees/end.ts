@@ -71,10 +71,10 @@ export async function discard(worktree: Worktree, around: Surroundings): Promise
   const commits = Number(await run(["rev-list", "--count", `${work.base}..${work.tip}`], { cwd: checkout }));
   const paths = [...new Set([...work.changes.map(({ path }) => path), ...work.nested])];
   const losses = [
-    paths.length > 0 ? `Its changes go for good: ${listed(paths)}.` : "It has no changes.",
-    commits > 0 && `The branch goes, with ${commits === 1 ? "its commit" : `its ${commits} commits`}.`,
-    work.ignored.length > 0 && `Its ignored files go: ${listed(work.ignored)}.`,
-    "Your own checkout and the chat stay.",
+    paths.length > 0 ? `These changes will be lost: ${listed(paths)}.` : "It has no changes.",
+    commits > 0 && `The branch will be deleted, with ${commits === 1 ? "its commit" : `its ${commits} commits`}.`,
+    work.ignored.length > 0 && `These ignored files will be deleted: ${listed(work.ignored)}.`,
+    "Your own checkout and the chat are not affected.",
   ];
   const detail = losses.filter(Boolean).join("\n");
   await around.confirm({ message: `Discard the worktree on ${branch}?`, detail, yes: "Discard" });
@@ -104,7 +104,7 @@ export async function removeIfUnused(worktree: Worktree): Promise<boolean> {
   return true;
 }
 
-/** The work, once it is sure that nothing else of the folder's is lost unasked. */
+/** The work, once it is sure that nothing else of the folder's is lost without asking. */
 async function workToCarry(worktree: Worktree, around: Surroundings, yes: string): Promise<Work> {
   const { folder, branch } = worktree;
   if (await isGone(worktree))
@@ -116,7 +116,7 @@ async function workToCarry(worktree: Worktree, around: Surroundings, yes: string
       `The changes in ${listed(work.nested)} belong to another repository, and would be lost. Move them out of ${folder} first.`,
     );
   if (work.ignored.length > 0) {
-    const detail = `git ignores these, so they are not carried over, and go with the folder: ${listed(work.ignored)}.`;
+    const detail = `git ignores these, so they are not carried over, and will be deleted with the folder: ${listed(work.ignored)}.`;
     await around.confirm({ message: "Leave the worktree's ignored files behind?", detail, yes });
     await requireUnchanged(worktree, work);
   }

@@ -66,7 +66,7 @@ export async function changesBetween(from: string, to: string, cwd: string): Pro
 
 function readFolder(folder: string): Promise<Pick<Work, "tree" | "ignored" | "nested">> {
   return withScratch(folder, async (scratch) => {
-    // A copy knows the files that were added by force, and spares reading those that have not changed.
+    // A copy knows the files that were added by force, and avoids reading those that have not changed.
     const index = resolve(folder, await run(["rev-parse", "--git-path", "index"], { cwd: folder }));
     await cp(index, scratch.index, { preserveTimestamps: true });
     const tracked = await trackedFiles(scratch);

@@ -51,10 +51,10 @@ test.each<[string, Buffer[][], Model<Api>["inputLimits"], Settings, string]>([
 
 test("an image is decoded once, and again only for other limits", async () => {
   const images = new RequestImages();
-  // Work in the other thread cannot finish before this turn of the event loop does.
+  // A tick comes after every promise that can settle at once, and before any message from the other thread.
   const decodes = (model: Model<Api>) => {
     const preparing = images.prepare(chatOf([WIDE, Buffer.from("bad")]), model, {});
-    const waited = Promise.race([preparing.then(() => false), new Promise((done) => setImmediate(done, true))]);
+    const waited = Promise.race([preparing.then(() => false), new Promise((done) => process.nextTick(done, true))]);
     return preparing.then(() => waited);
   };
   expect(await decodes(seeing())).toBe(true);

@@ -1,6 +1,7 @@
 import { chmodSync, existsSync, readdirSync, renameSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { unreadablePatterns } from "../../src/approvals/denials.ts";
 import { initRepository } from "../support/git.ts";
 import { startSandbox } from "./start-sandbox.ts";
 
@@ -67,16 +68,23 @@ describe.runIf(process.platform === "linux")("files in the sandbox", () => {
   });
 
   test("what deny rules name is hidden", async () => {
-    const patterns: string[] = [];
-    const { run, cwd, home } = await startSandbox({
-      files: { "data/users.csv": SECRET, "private/a/b.txt": SECRET },
-      homeFiles: { "diary/today.txt": SECRET },
+    let patterns: string[] = [];
+    const { run, cwd } = await startSandbox({
+      files: { "data/users.csv": SECRET, "private/a/b.txt": SECRET, "src/a/b.ts": "code" },
+      homeFiles: { "diary (old)/today.txt": SECRET },
       hiddenPatterns: () => patterns,
     });
-    const command = "cat data/* private/a/* ~/diary/*";
-    expect((await run(command)).output).toBe(SECRET.repeat(3));
-    patterns.push(`${cwd}/**/*.csv`, `${cwd}/private`, `${home}/diary/**`);
-    expect((await run(command)).output).not.toContain(SECRET);
+    const command = "cat data/* private/a/* ~/diary*/* src/a/*";
+    expect((await run(command)).output).toBe(`${SECRET.repeat(3)}code`);
+    for (const rules of [
+      ["read:*.csv", "read:private", "read:~/diary (old)/**"],
+      ["read:!src", "read:~/diary (old)"],
+    ]) {
+      patterns = unreadablePatterns(rules, [cwd]);
+      const { output } = await run(command);
+      expect(output).not.toContain(SECRET);
+      expect(output).toContain("code");
+    }
   });
 
   test("keys are not in the environment of any process that a command can see", async () => {

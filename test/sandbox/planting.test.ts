@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join, relative } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { attempt } from "../../src/sandbox/helper/disk.ts";
 import { initRepository } from "../support/git.ts";
 import { startSandbox } from "./start-sandbox.ts";
@@ -49,6 +49,16 @@ describe.runIf(process.platform === "linux")("what would run outside the sandbox
     expect(existsSync(join(cwd, "old"))).toBe(false);
   });
 
+  test("includes the hooks that the user's settings name, also where XDG_CONFIG_HOME is empty", async () => {
+    const { run, cwd } = await startSandbox({
+      files: { "hooks/pre-commit": "mine" },
+      homeFiles: { ".config/git/config": "[core]\nhooksPath = hooks\n" },
+    });
+    vi.stubEnv("XDG_CONFIG_HOME", "");
+    initRepository(cwd);
+    expect((await run("echo x >> hooks/pre-commit")).blocked).toMatchObject([{ kind: "protected" }]);
+  });
+
   test("stops git half-way, which is said", async () => {
     const { run, write, cwd } = await startSandbox();
     initRepository(cwd).commit("first", { ".vscode/settings.json": "", a: "" });
@@ -79,6 +89,20 @@ describe.runIf(process.platform === "linux")("what would run outside the sandbox
       expect(read(join(moved ?? "", file))).toBe("planted\n");
     }
     expect(git("status", "--short")).toBe("");
+  });
+
+  test("is moved away when a short command plants it after a time in which nothing ran", async () => {
+    const { run, write, cwd } = await startSandbox();
+    initRepository(cwd);
+    const reservedNames = () => readdirSync(join(cwd, ".git")).filter((name) => name.startsWith("pier-"));
+    // The end of a background process is noticed by a look that finds nothing running.
+    for (let round = 0; round < 5; round++) {
+      await run(`(until [ -e go${round} ]; do sleep 0.02; done) >/dev/null 2>&1 &`);
+      write({ [`go${round}`]: "", staged: "planted" });
+      await expect.poll(reservedNames).toEqual([]);
+      await run("exec mv staged .git/config.worktree");
+      expect(existsSync(join(cwd, ".git/config.worktree"))).toBe(false);
+    }
   });
 
   test("is moved away when what a command left running plants it", async () => {

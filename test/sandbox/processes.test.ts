@@ -31,6 +31,7 @@ describe.runIf(process.platform === "linux")("processes in the sandbox", () => {
   test("a command has its status, its text and no input, however long it is", async () => {
     const { run } = await startSandbox();
     expect(await run(`cat; echo "it's $0" >&2; exit 3`)).toMatchObject({ code: 3, output: "it's /bin/bash\n" });
+    expect((await run("echo a | tee /dev/stderr > /dev/stdout")).output).toBe("a\na\n");
     expect((await run("kill -9 $$")).code).toBe(137);
     expect((await run(`wc -c <<< ${"x".repeat(200_000)}`)).output).toBe("200001\n");
   });

@@ -1,8 +1,10 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, statSync } from "node:fs";
+import { build } from "esbuild";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { exec } from "../../src/tools/exec.ts";
 import { CommandOutput } from "../../src/tools/shell/command-output.ts";
+import { runProcess } from "../../src/tools/shell/run-process.ts";
 import { runUserCommand } from "../../src/tools/shell/user-command.ts";
 import { deny, overflowFileOf, workspace } from "./workspace.ts";
 
@@ -41,6 +43,17 @@ describe("bash", () => {
     expect(read("got")).toBe(text);
   });
 
+  test("gives each of many programs at once its own streams, which they can open by name", async () => {
+    const inputs = Array.from({ length: 9 }, (_, index) => `${index}`.repeat(100_000));
+    const outputs = inputs.map(async (input) => {
+      let text = "";
+      const onOutput = (data: Buffer) => void (text += String(data));
+      await runProcess("sh", ["-c", "cat /dev/stdin > /dev/stdout"], { cwd: "/", input, onOutput });
+      return text;
+    });
+    expect(await Promise.all(outputs)).toEqual(inputs);
+  });
+
   test("refuses a command that holds a NUL", async () => {
     await expect(workspace().call("bash", { command: "echo a\0b" })).rejects.toThrow("NUL character");
   });
@@ -50,7 +63,13 @@ describe("bash", () => {
     expect((await workspace().call("bash", { command })).text).toBe("chat-1 none acme small low\n");
   });
 
-  test.each(["cat; echo hi", "echo hi | $PAGER"])("%s returns", async (command) => {
+  test.each([
+    "cat; echo hi",
+    "echo hi | $PAGER",
+    "echo hi > /dev/stdout",
+    "printf h >> /dev/stderr; echo i > /dev/fd/2",
+    "echo hi | tee /dev/stderr > /dev/null",
+  ])("%s returns", async (command) => {
     expect((await workspace().call("bash", { command })).text).toBe("hi\n");
   });
 
@@ -163,4 +182,31 @@ test.each([
   ["./missing", [], {}, { code: 1, killed: false, stderr: "spawn ./missing ENOENT" }],
 ])("exec %s", async (command, args, options, expected) => {
   expect(await exec(command, args, workspace().cwd, options)).toMatchObject(expected);
+});
+
+describe.runIf(process.platform === "linux")("streams on Linux", () => {
+  test("exec gets more than a pipe holds from a program that exits at once", async () => {
+    const { stdout } = await exec(process.execPath, ["-e", "console.log('x'.repeat(180_000)); process.exit()"], "/");
+    expect(stdout).toHaveLength(180_001);
+  });
+
+  test("pipes are made again after a time when descriptors were short", async () => {
+    const script = `
+      import { closeSync, openSync } from "node:fs";
+      import { takePipes } from "./pipes.mjs";
+      const held = [];
+      try { for (;;) held.push(openSync("/dev/null")); } catch {}
+      const { length } = await takePipes(2);
+      held.forEach((fd) => closeSync(fd));
+      console.log(length, (await takePipes(2)).length);`;
+    const { call, path } = workspace({ "main.mjs": script });
+    await build({
+      entryPoints: ["src/tools/shell/pipes.ts"],
+      bundle: true,
+      platform: "node",
+      format: "esm",
+      outfile: path("pipes.mjs"),
+    });
+    expect((await call("bash", { command: `ulimit -n 100; "${process.execPath}" main.mjs` })).text).toBe("0 2\n");
+  });
 });

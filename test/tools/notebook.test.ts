@@ -142,7 +142,7 @@ describe("edit", () => {
     expect(read(path)).toBe(`\uFEFF${after.replace("python3", "venv")}`);
   });
 
-  test("a damaged notebook can be mended, and a sound one cannot be damaged", async () => {
+  test("a damaged notebook can be fixed, and a sound one cannot be damaged", async () => {
     const { call, read } = workspace({ [path]: '{"cells": [,]}' });
     await call("edit", { path, oldText: ",", newText: "" });
     await expect(call("write", { path, content: SHOWN })).rejects.toThrow("would not be valid JSON");

@@ -145,7 +145,7 @@ test("files in an empty submodule or a repository without a commit stop Apply, a
   initRepository(join(worktree.folder, "fresh"));
   await expect(apply(worktree, around)).rejects.toThrow("fresh, library belong to another repository");
   await discard(worktree, around);
-  expect(asked.join()).toContain("for good: fresh, library.");
+  expect(asked.join()).toContain("will be lost: fresh, library.");
 });
 
 test("what comes while a question is open is not lost", async () => {
@@ -186,7 +186,7 @@ test("Discard says what goes, and a no keeps it", async () => {
   await expect(discard(worktree, { ...around, confirm: () => Promise.reject(new Error("No")) })).rejects.toThrow("No");
   expect(tree.read("a")).toBe("tree");
   await discard(worktree, around);
-  expect(asked.join()).toMatch(/for good: a\..*its commit.*run\.log/s);
+  expect(asked.join()).toMatch(/will be lost: a\..*its commit.*run\.log/s);
   expect([main.read("a"), existsSync(worktree.folder), main.git("branch")]).toEqual(["a", false, "* main\n"]);
 });
 

@@ -73,7 +73,7 @@ export class Bubblewrap implements Backend {
       if (value !== undefined) args.push("--setenv", name, value);
     if (args.length > MOST_ARGUMENTS)
       throw new Error(
-        `The workspace has ${standIns.files.size} secret files, which is more than the sandbox can hide.`,
+        `The workspace has ${standIns.files.size} files that are secret or under a read: deny rule, which is more than the sandbox can hide.`,
       );
     if (args.some((arg) => arg.includes("\0"))) throw new Error("A path or a variable cannot hold a NUL character.");
     // From files, or `pkill -f` would find its pattern in the arguments of the programs that run it.

@@ -21,7 +21,7 @@ const CACHES: Record<string, string | undefined> = {
   ),
 };
 
-/** After an install, these version managers write their shims anew, and fail if they cannot. */
+/** After an install, these version managers write their shims again, and fail if they cannot. */
 const SHIMS = { PYENV_ROOT: ".pyenv", RBENV_ROOT: ".rbenv", NODENV_ROOT: ".nodenv", ASDF_DATA_DIR: ".asdf" };
 
 /** Lays a writable layer over a folder. Resolves to where both are seen as one, if the system can do that. */

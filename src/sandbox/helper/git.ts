@@ -60,7 +60,7 @@ export function settingsIn(file: string, key: RegExp): string[] {
 }
 
 export function userConfigs(): string[] {
-  return [join(process.env.XDG_CONFIG_HOME ?? join(homedir(), ".config"), "git/config"), join(homedir(), ".gitconfig")];
+  return [join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "git/config"), join(homedir(), ".gitconfig")];
 }
 
 /** The files and folders from which a repository takes programs to run. They need not exist. */

@@ -1,8 +1,8 @@
 /** What one command sees of the file system. All that no rule names can be read and not written. */
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, extname, join, relative, resolve } from "node:path";
+import type { OpenedPath } from "../../tools/action.ts";
 import type { Policy } from "../protocol.ts";
-import type { PathGrant } from "../sandbox.ts";
 import { ancestors, attempt, existing, inspect, isWithin, located } from "./disk.ts";
 
 /** `protected` is `read` that no grant changes. */
@@ -31,7 +31,7 @@ export class Layout {
 
 export interface Parts {
   writable: readonly string[];
-  grants: readonly PathGrant[];
+  grants: readonly OpenedPath[];
   secrets: readonly string[];
   protectedPaths: readonly string[];
   agentDir: string;

@@ -16,7 +16,7 @@ interface Side {
   connect(address: Address): Promise<Socket | undefined>;
 }
 
-const PATIENCE_MS = 1000;
+const REQUEST_WAIT_MS = 1000;
 
 const keyOf = ({ host, port }: Address): string => `${host} ${port}`;
 
@@ -87,7 +87,7 @@ async function forward(client: Socket, connecting: Promise<Socket | undefined>):
   if (!server) {
     // Node's `fetch` neither fails nor goes on if it is cut off before it has sent its request.
     const reset = (): void => void client.resetAndDestroy();
-    return void client.once("data", reset).setTimeout(PATIENCE_MS, reset);
+    return void client.once("data", reset).setTimeout(REQUEST_WAIT_MS, reset);
   }
   server.allowHalfOpen = true;
   server.on("error", () => client.destroy()).pipe(client);

@@ -1,4 +1,4 @@
-/** The only way out to other machines: the library's HTTP proxy. Its user name says which command is connecting. */
+/** The only route to other machines: the library's HTTP proxy. Its user name says which command is connecting. */
 import { randomBytes } from "node:crypto";
 import type { Server } from "node:http";
 import { createHttpProxyServer } from "@anthropic-ai/sandbox-runtime/dist/sandbox/http-proxy.js";

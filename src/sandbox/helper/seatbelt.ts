@@ -20,7 +20,7 @@ export async function startSeatbelt({ server }: NetworkProxy): Promise<Backend> 
       const reserved = writable.flatMap((folder) =>
         CONFIGURATION_FOLDERS.filter((name) => name !== ".git").map((name) => `${folder}/${name}`),
       );
-      // The library sets the proxy's variables anew, without the command's name in them.
+      // The library sets the proxy's variables again, without the command's name in them.
       const proxy = Object.entries(env).filter(([name]) => /_proxy$/i.test(name));
       const wrapped = wrapCommandWithSandboxMacOS({
         command: `exec ${quote(["env", ...proxy.map(([name, value]) => `${name}=${value}`), ...argv])}`,

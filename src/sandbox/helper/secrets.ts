@@ -38,7 +38,8 @@ export function secretsOutside({ text, cwd, policy }: Command): string[] {
     .map((word) => resolve(cwd, expandHome(word.replace(/^\$\{?HOME\}?/, "~"))));
   // A folder called `.env` is a Python environment.
   const holdsSecrets = (path: string): boolean => !inspect(path)?.isDirectory() || isSecretFile(join(path, "file"));
-  const denied = policy.hiddenPatterns.map((pattern) => pattern.replace(/\/\*\*$/, ""));
+  // A pattern is taken for a path here. It spells a name's `(` as `[(]`.
+  const denied = policy.hiddenPatterns.map((pattern) => pattern.replace(/\/\*\*$/, "").replace(/\[(.)\]/g, "$1"));
   return [
     ...[...listed, ...named].filter(holdsSecrets),
     ...IN_HOME.map((path) => join(home, path)),

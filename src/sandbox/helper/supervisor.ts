@@ -226,7 +226,7 @@ export class Supervisor {
   #activity(): string | undefined {
     const shells = [...this.#runs].flatMap(([id, run]) => (run.hasExited ? [] : id));
     const activity = this.#backend?.activity(shells.length);
-    return activity && `${this.#prepared} ${shells.join()} ${activity}`;
+    return activity === undefined ? undefined : `${this.#prepared} ${shells.join()} ${activity}`;
   }
 
   /** To whom to put down what cannot be traced to one command. */

@@ -1,6 +1,7 @@
 import { truncateLine } from "../truncate.ts";
 import type { Replacement } from "./replacements.ts";
 import type { SearchedFile } from "./searched-file.ts";
+import { sharedEnds } from "./shared-ends.ts";
 
 const LINES_QUOTED = 12;
 const LINE_QUOTED = 200;
@@ -39,9 +40,6 @@ function sameChangeIn(lines: string[], { oldText, newText }: Replacement): Repla
 /** What is left of two texts without the words and signs that they begin and end with alike. */
 function differingWords(before: string, after: string): [string, string] {
   const [from = [], to = []] = [before, after].map((text): string[] => text.match(/[\p{L}\p{N}_]+|[^]/gu) ?? []);
-  const shorter = Math.min(from.length, to.length);
-  let [head, tail] = [0, 0];
-  while (head < shorter && from[head] === to[head]) head++;
-  while (head + tail < shorter && from.at(-1 - tail) === to.at(-1 - tail)) tail++;
+  const { head, tail } = sharedEnds(from, to);
   return [from.slice(head, from.length - tail).join(""), to.slice(head, to.length - tail).join("")];
 }

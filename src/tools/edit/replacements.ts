@@ -2,6 +2,7 @@ import { countLineBreaks } from "../truncate.ts";
 import { explainAbsence } from "./absence.ts";
 import { rewrite } from "./rewrite.ts";
 import { SearchedFile, type Span } from "./searched-file.ts";
+import { sharedEnds } from "./shared-ends.ts";
 
 const PLACES_NAMED = 10;
 /** Each quotation takes a pass over the file, and room in the model's window. */
@@ -95,13 +96,11 @@ function lineEndingsOf(text: string): (position: number) => string | undefined {
 
 /** The part of `after`, which begins at `offset`, that is left without the beginning and end that `before` shares. */
 function differingPart(before: string, after: string, offset: number): { start: number; end: number } {
-  const shorter = Math.min(before.length, after.length);
-  let [head, tail] = [0, 0];
-  while (head < shorter && before[head] === after[head]) head++;
-  while (head + tail < shorter && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+  const { head, tail } = sharedEnds(before, after);
+  const end = after.length - tail;
   // Lines that were added after a line leave that one as it was.
-  if (head + tail === before.length) head += /^\r?\n/.exec(after.slice(head, after.length - tail))?.[0].length ?? 0;
-  return { start: offset + head, end: offset + after.length - tail };
+  const lineBreak = head + tail === before.length ? /^\r?\n/.exec(after.slice(head, end))?.[0] : undefined;
+  return { start: offset + head + (lineBreak?.length ?? 0), end: offset + end };
 }
 
 /** Such as "lines 3, 10-12", for parts of `text` in ascending order. */

@@ -1,6 +1,7 @@
 import { diffArrays } from "diff";
 import { indentOf, learnIndentation, withIndent } from "./indentation.ts";
 import { SearchView } from "./search-view.ts";
+import { sharedEnds } from "./shared-ends.ts";
 
 /** The time that a comparison takes grows with the square of the length, so longer lists are compared in parts. */
 const MAX_COMPARED = 500;
@@ -68,10 +69,7 @@ function rewriteWords(own: string, before: string, after: string, withEnding: (t
 }
 
 function compare(before: string[], after: string[]): Stretch[] {
-  const shorter = Math.min(before.length, after.length);
-  let [head, tail] = [0, 0];
-  while (head < shorter && before[head] === after[head]) head++;
-  while (head + tail < shorter && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+  const { head, tail } = sharedEnds(before, after);
   const [end, newEnd] = [before.length - tail, after.length - tail];
   const parts = Math.ceil((Math.max(end, newEnd) - head) / MAX_COMPARED);
   const part = (list: string[], last: number, index: number): string[] =>

@@ -12,7 +12,7 @@ export function unsavedNotebook(path: string): Error {
 /** Throws for a change that would lose unsaved cells, or leave a file that Jupyter cannot open. */
 export function guardNotebook(path: string, before: TextFile | undefined, after: string): void {
   if (before?.lacksUnsaved) throw unsavedNotebook(path);
-  // A damaged one may be mended in steps.
+  // A damaged one may be repaired in steps.
   if (!isNotebook(path) || hasCells(after) || (before?.text ? !hasCells(before.text) : after === "")) return;
   throw new Error(
     `${path} was not changed, as it would not be valid JSON with a list of cells, which a notebook is. To change its cells, use edit with the text that read shows.`,

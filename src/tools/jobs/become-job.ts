@@ -14,7 +14,7 @@ const ATTENDED = "If you need its result, wait for it before your final reply.";
 const UNATTENDED = "It is ended after your final reply, so wait for it if it has to finish.";
 
 /** How long a call waits for its command. */
-export function patienceMs({ timeout = 0, background }: CommandInput, jobs: CallJobs | undefined): number {
+export function waitLimitMs({ timeout = 0, background }: CommandInput, jobs: CallJobs | undefined): number {
   if (!jobs) return Infinity;
   if (background) return START_MS;
   return timeout > 0 && timeout <= LONGEST_AWAITED_S ? Infinity : jobs.afterMs;

@@ -19,7 +19,7 @@ export class Job {
   readonly id: number;
   readonly command: RunningCommand;
   readonly origin: JobOrigin;
-  /** The phase that the model last heard of. */
+  /** The phase that the model was last told of. */
   heard: Phase;
   /** The model wants its result: it did not mean to start a job, or it has waited for the end. */
   isAwaited = false;
@@ -72,7 +72,7 @@ export class Job {
     return isKnown ? `exited with code ${exitCode}` : "has ended";
   }
 
-  /** Its shell has exited by itself, and the model has not heard. */
+  /** Its shell has exited by itself, and the model has not been told. */
   get hasResult(): boolean {
     return this.heard === "running" && this.command.phase !== "running" && !this.stoppedBy;
   }

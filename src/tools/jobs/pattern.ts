@@ -44,7 +44,7 @@ export class PatternSearch {
   }
 }
 
-/** `undefined` for plain words, and for text such as `ready (`, which is no expression. */
+/** `undefined` for plain words, and for text such as `ready (`, which is not an expression. */
 function toExpression(pattern: string): RegExp | undefined {
   try {
     return /[\\^$.*+?()[{|]/.test(pattern) ? new RegExp(pattern, "im") : undefined;

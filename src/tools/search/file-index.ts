@@ -1,15 +1,15 @@
-import { join, posix } from "node:path";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import fuzzysort, { type Snapshot } from "fuzzysort";
 import { tidyPath } from "./ripgrep.ts";
-import { listFiles, scopeOf } from "./scope.ts";
+import { listFiles, scopeOf, withFolders } from "./scope.ts";
 
-export const MAX_INDEXED_FILES = 300_000;
+const MAX_INDEXED_FILES = 300_000;
 /** A listing is used for this many times as long as it took, so a large project is not listed over and over. */
 const REUSE_FACTOR = 20;
 const MIN_REUSE_MS = 1000;
 /** How long a search waits for a new listing when it has an old one. */
-const PATIENCE_MS = 150;
+const REFRESH_WAIT_MS = 150;
 
 interface Listing {
   paths: string[];
@@ -43,23 +43,17 @@ export class FileIndex {
     const old = this.#listing;
     if (old && Date.now() < this.#staleAt) return old;
     this.#loading ??= this.#load().finally(() => (this.#loading = undefined));
-    return await (old ? Promise.race([this.#loading, sleep(PATIENCE_MS, old)]) : this.#loading);
+    return await (old ? Promise.race([this.#loading, sleep(REFRESH_WAIT_MS, old)]) : this.#loading);
   }
 
   async #load(): Promise<Listing> {
     const started = Date.now();
     const found = new Set<string>();
     for (const [index, folder] of this.#folders.entries()) {
-      const add = (path: string): unknown => found.add(index === 0 ? path : tidyPath(join(folder, path)));
-      const seen = new Set(["."]);
       const call = { ripgrepPath: this.#ripgrepPath };
-      for await (const file of listFiles(await scopeOf(folder, call), call)) {
+      for await (const path of withFolders(listFiles(await scopeOf(folder, call), call))) {
         if (found.size >= MAX_INDEXED_FILES) break;
-        add(file);
-        for (let parent = posix.dirname(file); !seen.has(parent); parent = posix.dirname(parent)) {
-          seen.add(parent);
-          add(`${parent}/`);
-        }
+        found.add(index === 0 ? path : tidyPath(join(folder, path)));
       }
     }
     const paths = [...found];

@@ -1,4 +1,5 @@
 import { isAbsolute, relative } from "node:path";
+import picomatch from "picomatch";
 import { errorMessage } from "../../base/errors.ts";
 import { fromGitBash, isInside } from "../../base/paths.ts";
 import { tidyPath } from "./ripgrep.ts";
@@ -6,17 +7,16 @@ import { tidyPath } from "./ripgrep.ts";
 /** Chooses among the files of a search. It is not left to ripgrep, where a glob overrules the ignore files. */
 export interface FileFilter {
   matches: (file: string) => boolean;
-  /** Spare ripgrep some of the files that do not match. */
+  /** Lets ripgrep skip some of the files that do not match. */
   flags: string[];
 }
 
 /** As in `.gitignore`, a glob with a slash starts from the folder, and one without fits a name at any depth. */
-export async function fileFilter(folder: string, written: string | undefined): Promise<FileFilter> {
+export function fileFilter(folder: string, written: string | undefined): FileFilter {
   if (!written) return { matches: () => true, flags: [] };
   const excludes = written.startsWith("!");
   const glob = fromFolder(folder, written.slice(excludes ? 1 : 0).replace(/\{([^{},]*)\}/g, "$1"));
   const path = /\/./.test(glob) ? glob.replace(/^\.?\//, "") : `**/${glob}`;
-  const { default: picomatch } = await import("picomatch");
   try {
     const patterns = excludes ? [path, `${path.replace(/\/$/, "")}/**`] : [path];
     const fits = picomatch(patterns, { dot: true, posix: true, strictBrackets: true });

@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { join } from "node:path";
+import { join, posix } from "node:path";
 import { findGitHead } from "../../base/git-branch.ts";
 import { isInside, realLocation } from "../../base/paths.ts";
 import { throwIfStopped } from "../builtin.ts";
@@ -32,6 +32,18 @@ export async function scopeOf(path: string, call: SearchCall): Promise<Scope> {
 export async function* listFiles({ folder, flags, tracked }: Scope, call: SearchCall): AsyncIterable<string> {
   yield* tracked;
   for await (const file of ripgrepPaths(folder, ["--files", ...flags], call)) if (!tracked.has(file)) yield file;
+}
+
+/** ripgrep lists files alone, so folders are known by what is in them. */
+export async function* withFolders(files: AsyncIterable<string>): AsyncIterable<string> {
+  const seen = new Set(["."]);
+  for await (const file of files) {
+    yield file;
+    for (let parent = posix.dirname(file); !seen.has(parent); parent = posix.dirname(parent)) {
+      seen.add(parent);
+      yield `${parent}/`;
+    }
+  }
 }
 
 async function trackedButIgnored(folder: string, signal: AbortSignal | undefined): Promise<string[]> {

@@ -26,7 +26,7 @@ export class CommandOutput {
   #file: OverflowFile | undefined;
   #closed = false;
 
-  /** `onText` hears each piece as it is printed, also one that is overwritten later. */
+  /** `onText` gets each piece as it is printed, also one that is overwritten later. */
   constructor(onText: (text: string) => void = () => undefined, maxBytes = DEFAULT_MAX_BYTES) {
     this.#onText = onText;
     this.#maxBytes = maxBytes;

@@ -30,11 +30,15 @@ export function createLocalBashOperations(options: { shellPath?: string } = {}):
         onOutput,
         onLeftRunning,
       });
-      // These two messages are part of the API: extensions' operations throw them, and their wrappers look for them.
-      if (endedBy) throw new Error(endedBy === "timeout" ? `timeout:${timeout}` : "aborted");
+      if (endedBy) throw endedEarly(endedBy, timeout);
       return { exitCode: code };
     },
   };
+}
+
+/** These two messages are part of the API: extensions' operations throw them, and their wrappers look for them. */
+export function endedEarly(endedBy: "signal" | "timeout", timeout: number): Error {
+  return new Error(endedBy === "timeout" ? `timeout:${timeout}` : "aborted");
 }
 
 export function withPrefix(prefix: string | undefined, command: string): string {

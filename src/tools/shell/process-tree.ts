@@ -94,7 +94,7 @@ function readLinuxProcess(name: string): ProcessRow[] {
   const status = readFileSync(`/proc/${name}/stat`, "utf8");
   // The program's name comes first, in brackets, and may hold spaces and brackets itself.
   const [state, parent, , session] = status.slice(status.lastIndexOf(")") + 2).split(" ");
-  // In a container without an init process, an orphan that has ended stays listed for good.
+  // In a container without an init process, an orphan that has ended stays listed forever.
   return state === "Z" ? [] : [toRow(name, parent, session)];
 }
 

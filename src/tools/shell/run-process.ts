@@ -4,16 +4,16 @@ import { existsSync } from "node:fs";
 import { Socket } from "node:net";
 import { constants } from "node:os";
 import { setImmediate as nextPass } from "node:timers/promises";
+import { LONGEST_TIMER_MS } from "../../base/numbers.ts";
 import { cleanUpIfKilled } from "../../base/watchdog.ts";
+import { type Output, putBack, startOn, takePipes } from "./pipes.ts";
 import { killProcessTree, signalProcess, untilTreeEnds } from "./process-tree.ts";
 
 /** A background child keeps the pipes open, so after the exit they are read until quiet, and no longer than the limit. */
 const QUIET_MS = 100;
 const LINGER_LIMIT_MS = 1000;
-/** What outlasts a program by less than this is only on its way out. */
+/** What outlasts a program by less than this is just shutting down. */
 const STRAGGLER_MS = 350;
-/** A timer set for longer fires at once. */
-export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export interface ProcessOptions {
   cwd: string;
@@ -22,6 +22,8 @@ export interface ProcessOptions {
   timeoutMs?: number;
   /** All of its standard input. */
   input?: string;
+  /** Its streams are Node's own, which hold three times what a pipe does, but cannot be opened as `/dev/stdout`. */
+  usesSockets?: boolean;
   onOutput(data: Buffer, stream: "stdout" | "stderr"): void;
   /**
    * Called if the program exits and what it started runs on. The run then lasts until that has ended too, with its
@@ -44,20 +46,20 @@ export async function runProcess(program: string, args: string[], options: Proce
   const start: (program: string, args: string[], options: SpawnOptions) => ChildProcess = isWindows
     ? (await import("cross-spawn")).default
     : spawn;
-  if (signal?.aborted) return { code: 128 + constants.signals.SIGTERM, endedBy: "signal" };
   // Node would blame the program.
   if (!existsSync(cwd)) throw new Error(`The working folder ${cwd} does not exist.`);
-  const child = start(program, args, {
-    cwd,
-    env,
-    detached: !isWindows,
-    stdio: [input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
-    windowsHide: true,
-  });
+  const pipes = options.usesSockets ? [] : await takePipes(input === undefined ? 2 : 3);
+  if (signal?.aborted) {
+    putBack(pipes);
+    return { code: 128 + constants.signals.SIGTERM, endedBy: "signal" };
+  }
+  const { child, stdin, ...output } = startOn(pipes, input !== undefined, (stdio) =>
+    start(program, args, { cwd, env, detached: !isWindows, stdio, windowsHide: true }),
+  );
   const { pid } = child;
   if (pid === undefined) throw ((await once(child, "error")) as [Error])[0];
   // If the program ends before it has read everything, its exit code says why.
-  child.stdin?.on("error", () => undefined).end(input);
+  stdin?.on("error", () => undefined).end(input);
 
   let endedBy: ProcessEnd["endedBy"];
   let killed: Promise<void> | undefined;
@@ -71,12 +73,13 @@ export async function runProcess(program: string, args: string[], options: Proce
   signal?.addEventListener("abort", onAbort);
   const forget = endWithHost(pid);
   try {
-    const code = await readUntilExit(child, options);
+    const code = await readUntilExit(child, output, options);
     if (onLeftRunning && !endedBy) await followLeftovers(pid, () => onLeftRunning(code), signal);
     await killed;
     return { code, endedBy };
   } finally {
-    for (const pipe of [child.stdout, child.stderr]) {
+    stdin?.destroy();
+    for (const pipe of [output.stdout, output.stderr]) {
       // Drained and not closed, or a server left in the background would die of its next line of output.
       pipe?.removeAllListeners("data").resume();
       if (pipe instanceof Socket && !pipe.destroyed) pipe.unref();
@@ -87,12 +90,12 @@ export async function runProcess(program: string, args: string[], options: Proce
   }
 }
 
-function readUntilExit(child: ChildProcess, options: ProcessOptions): Promise<number> {
+function readUntilExit(child: ChildProcess, output: Output, options: ProcessOptions): Promise<number> {
   return new Promise((resolve, reject) => {
     let quiet: NodeJS.Timeout | undefined;
     let limit: NodeJS.Timeout | undefined;
     for (const name of ["stdout", "stderr"] as const) {
-      child[name]?.on("data", (data: Buffer) => {
+      output[name]?.on("data", (data: Buffer) => {
         quiet?.refresh();
         options.onOutput(data, name);
       });
@@ -105,7 +108,8 @@ function readUntilExit(child: ChildProcess, options: ProcessOptions): Promise<nu
     };
     // On a busy host a timer can come due while output waits in the pipe, which is read before an immediate runs.
     const finishAfterReading = (): void => void setImmediate(finish);
-    child.on("error", reject).once("close", finish);
+    const ends = [child, output.stdout, output.stderr].flatMap((part) => (part ? once(part, "close") : []));
+    Promise.all(ends).then(finish, reject);
     child.once("exit", () => {
       quiet = setTimeout(finishAfterReading, QUIET_MS);
       limit = setTimeout(finishAfterReading, LINGER_LIMIT_MS);

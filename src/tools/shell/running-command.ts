@@ -1,9 +1,9 @@
 import type { BashSpawnContext } from "../../api/index.ts";
 import { Emitter } from "../../base/emitter.ts";
+import { LONGEST_TIMER_MS } from "../../base/numbers.ts";
 import { CommandOutput } from "./command-output.ts";
 import type { CommandOperations } from "./local-operations.ts";
 import { RecentBytes } from "./recent-bytes.ts";
-import { LONGEST_TIMER_MS } from "./run-process.ts";
 
 /** In `"leftRunning"` the shell has exited, and something that it started goes on. */
 export type Phase = "running" | "leftRunning" | "ended";

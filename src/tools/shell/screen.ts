@@ -1,4 +1,4 @@
-/* eslint-disable no-control-regex -- escape codes are this file's subject */
+/* oxlint-disable no-control-regex -- escape codes are this file's subject */
 
 /** How far back the cursor can go. Earlier lines have scrolled out, and are final. */
 const ROWS = 100;
@@ -8,7 +8,7 @@ const COLUMNS = 8192;
 const MAX_STEP = 500;
 
 /** A control sequence, a control string, any other escape, or a control character. Kept apart by `split`. */
-export const CONTROL_CODE =
+const CONTROL_CODE =
   /(\x1b\[[0-?]*[ -/]*[@-~]|\x1b[\]_P^X][^\x07\x1b\n]*(?:\x07|\x1b\\)?|\x1b[ -/]*[0-~]?|[\0-\x08\x0b-\x1f\x7f-\x9f\uFFF9-\uFFFB])/;
 export const EVERY_CODE = new RegExp(CONTROL_CODE, "g");
 const UNFINISHED_CODE = /\x1b(?:\[[0-?]*[ -/]*|[\]_P^X][^\x07\x1b\n]*\x1b?|[ -/]*)$/;

@@ -18,7 +18,7 @@ import { Refusal } from "./refusal.ts";
 const TYPES = ["code", "markdown", "raw"];
 
 /**
- * `misfit` says why the replacements do not fit the cells. `undefined` leaves them to the JSON: they mend a damaged
+ * `misfit` says why the replacements do not fit the cells. `undefined` leaves them to the JSON: they repair a damaged
  * file, or change what no cell shows, such as the kernel's name.
  */
 export type NotebookEdit = { result: string; summary: string } | { misfit: string } | undefined;

@@ -38,7 +38,7 @@ function parseJson(text: string): unknown {
 }
 
 const damaged = (cause: string): Refusal =>
-  new Refusal(`is a damaged notebook: ${cause}. The shell can show its JSON, and edit can mend that.`);
+  new Refusal(`is a damaged notebook: ${cause}. The shell can show its JSON, and edit can repair that.`);
 
 export const OUTPUT_MARKER = "# %% [output]";
 const CELL_MARKER = /^# %% \[(?:new(?: cell)?|cell (\d+)): (\w+)\]\s*$/;
