@@ -16,7 +16,7 @@ export interface ApprovalRequest {
   /** Why it is asked about. */
   reason: string;
   wider: WiderAllow | undefined;
-  /** What a yes would open of the sandbox. */
+  /** What an approval would open of the sandbox. */
   opens?: RequestFacts;
 }
 
@@ -44,28 +44,34 @@ export function createApprover(context: ApprovalContext): Approver {
 }
 
 async function decide(action: Action, call: CallInfo, context: ApprovalContext): Promise<Answer> {
-  const facts = await gatherFacts(action, context.places(), context.policy().deny);
   const policy = context.policy();
+  const facts = await gatherFacts(action, context.places(), policy.deny);
   const { decision, reason } = judge(facts, policy);
   context.onVerdict?.({ decision, reason }, call);
   const permit = facts.kind === "read" ? readingPermit(policy.deny, context.places()) : permitFor(facts, policy);
-  if (decision !== "ask") return decision === "allow" ? { allowed: true, permit } : denied(reason);
+  if (decision !== "ask") return decision === "allow" ? { allowed: true, permit } : deniedByPolicy(reason);
 
   const opens = pendingRequest(facts, policy);
   const answer = await context.ask({ action, call, facts, reason, wider: widerAllow(facts, policy), opens });
   if (!answer.allowed) return answer;
+  call.onAllowed?.();
 
   // The user may have taken minutes, in which a link can be swapped or a rule added.
-  const now = await gatherFacts(action, context.places(), context.policy().deny);
+  const policyNow = context.policy();
+  const now = await gatherFacts(action, context.places(), policyNow.deny);
   if ("location" in facts && "location" in now && now.location.path !== facts.location.path)
     return refuse("The path led to another file by the time it was approved, so nothing was done.");
-  const verdict = judge(now, context.policy());
+  const verdict = judge(now, policyNow);
   // What was asked about or answered as sandboxed runs in the sandbox, whatever the mode is by now.
-  return verdict.decision === "deny" ? denied(verdict.reason) : { allowed: true, permit: permit ?? answer.permit };
+  return verdict.decision === "deny"
+    ? deniedByPolicy(verdict.reason)
+    : { allowed: true, permit: permit ?? answer.permit };
 }
 
 const refuse = (message: string): Answer => ({ allowed: false, message });
-const denied = (reason: string): Answer => ({
+/** Not a denial: nobody said no, so the model may make the call again when it is told to go on. */
+export const STOPPED_UNANSWERED = refuse("The call was stopped before it was approved.");
+export const deniedByPolicy = (reason: string): Answer => ({
   allowed: false,
   message: `This call was denied. ${reason} Do not look for a way around it.`,
   denial: { by: "policy", reason },

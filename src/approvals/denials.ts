@@ -39,16 +39,22 @@ export function deniesReading(path: string, rules: readonly string[], places: Pl
   return rules.length > 0 && denialOfFile("read", locator(places)(path), rules) !== undefined;
 }
 
+/** What `read:` deny rules cover, as absolute globs. A search leaves it out, and the sandbox hides it. */
+export function unreadablePatterns(rules: readonly string[], workspace: readonly string[]): string[] {
+  const patterns = rules.flatMap((rule) => patternOf(rule, "read") ?? []);
+  return patterns.flatMap((pattern) => workspace.flatMap((root) => absoluteGlobs(pattern, realLocation(root))));
+}
+
 /** Leave to search a folder does not cover what is denied in it. */
 export function readingPermit(rules: readonly string[], { workspace }: Places): Permit {
-  const patterns = rules.flatMap((rule) => patternOf(rule, "read") ?? []);
-  const withheld = patterns.flatMap((pattern) =>
-    workspace.flatMap((root) => absoluteGlobs(pattern, realLocation(root))),
-  );
+  const withheld = unreadablePatterns(rules, workspace);
   return withheld.length > 0 ? { withheld } : undefined;
 }
 
-export function denialOfCommand({ invocations, touches }: CommandFacts, rules: readonly string[]): Verdict | undefined {
+export function denialOfCommand(
+  { invocations, touches }: Pick<CommandFacts, "invocations" | "touches">,
+  rules: readonly string[],
+): Verdict | undefined {
   if (rules.length === 0) return undefined;
   const commands = invocations.commands.map(({ words }) =>
     words.map(({ kind, value }) => (kind === "computed" ? COMPUTED : value)),

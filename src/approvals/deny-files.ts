@@ -8,7 +8,7 @@ import { isJsonObject, readJsonFile } from "../base/json-file.ts";
 import { CONFIG_DIR_NAME, realLocation } from "../base/paths.ts";
 import { inProject } from "../base/worktree-record.ts";
 import { claudeDir } from "../resources/other-agents.ts";
-import { ancestors } from "../resources/place.ts";
+import { upToRepository } from "../resources/place.ts";
 import { CLAUDE_SETTINGS, claudeUserSettings, translateClaudeRule } from "./claude-rules.ts";
 import type { Places } from "./locations.ts";
 import { absoluteGlobs, patternOf, ruleProblem } from "./rules.ts";
@@ -34,6 +34,7 @@ const SOURCES: readonly Source[] = [
 /** Throws for a file that may hold rules which cannot be read. */
 export function denyRulesInFiles({ workspace, agentDir }: Places): string[] {
   const ofClaude = followsClaudeRules(agentDir) ? claudeRulesIn : () => [];
+  // A repository's rules hold in its subfolders too.
   const ofProjects = [...new Set(workspace.flatMap(upToRepository))].flatMap((folder) => {
     // A worktree lacks what is not committed, so its project's files count too. Their rules hold in both places.
     const places = [...new Set([folder, inProject(folder)])];
@@ -76,13 +77,6 @@ function claudeRulesIn(path: string, anchor?: string): string[] {
 const namesAbsolutePath = (rule: string): boolean =>
   isAbsolute(patternOf(rule, "read") ?? patternOf(rule, "edit") ?? "");
 
-/** A repository's rules hold in its subfolders too. */
-function upToRepository(folder: string): string[] {
-  const folders = ancestors(folder);
-  const top = folders.findIndex((above) => existsSync(join(above, ".git")));
-  return top < 0 ? [folder] : folders.slice(0, top + 1);
-}
-
 /** A project's rule, with its path starting at the folder that has the file. */
 function readingsOf(rule: string, folder: string, isWorkspace: boolean): string[] {
   const kind = patternOf(rule, "read") === undefined ? "edit" : "read";
@@ -114,7 +108,7 @@ function rulesIn(path: string, key: RegExp, sign = OWN_SIGN, problemOf = rulePro
   );
 }
 
-/** These files have other uses, and a slip in one that has no rules should stop nothing. It may be UTF-16. */
+/** These files have other uses, and a mistake in one that has no rules should stop nothing. It may be UTF-16. */
 function mentions(path: string, sign: RegExp): boolean {
   if (!existsSync(path) || !statSync(path).isFile()) return false;
   try {

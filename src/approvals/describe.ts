@@ -14,6 +14,8 @@ export interface Description {
 
 /** What a dialog shows without scrolling. */
 const DIALOG = { rows: 30, columns: 70 };
+/** For the title and the reason. */
+const ROWS_BESIDE_PATCH = 4;
 
 export function describeRequest(request: ApprovalRequest): Description {
   const { title, body } = describeAction(request);
@@ -42,12 +44,13 @@ export function dialogText({ title, detail, body }: Description): { text: string
     ?.trimEnd()
     .replace(/^[+-]?[ \t]+/gm, (lead) => lead.replaceAll("\t", "  ").replaceAll(" ", "\u00a0"));
   const text = [indented, detail].filter(Boolean).join("\n\n");
-  const rows = `${title}\n${text}`
-    .split("\n")
-    .reduce((sum, line) => sum + (Math.ceil(line.length / DIALOG.columns) || 1), 0);
-  return rows <= DIALOG.rows
+  return rowsOf(`${title}\n${text}`) <= DIALOG.rows
     ? { text, whole: true }
     : { text: "This is too long to show here. Choose Review to see all of it.", whole: false };
+}
+
+function rowsOf(text: string): number {
+  return text.split("\n").reduce((sum, line) => sum + (Math.ceil(line.length / DIALOG.columns) || 1), 0);
 }
 
 function describeAction({ action, facts, opens }: ApprovalRequest): Omit<Description, "detail"> {
@@ -81,7 +84,10 @@ export function argumentsBody(args: unknown): Description["body"] {
   return { type: "code", text: JSON.stringify(args ?? {}, undefined, 2) };
 }
 
-/** A carriage return that only ends a line is no hidden character. */
+/** Unchanged lines give way first, or three one-line changes would be too long for a dialog. */
 function patchOf(name: string, { before = "", after }: WriteAction): string {
-  return generateUnifiedPatch(name, before, after, 3).replaceAll("\r\n", "\n");
+  const roomy = generateUnifiedPatch(name, before, after, 3);
+  const patch = rowsOf(roomy) > DIALOG.rows - ROWS_BESIDE_PATCH ? generateUnifiedPatch(name, before, after, 1) : roomy;
+  // A carriage return that only ends a line is no hidden character.
+  return patch.replaceAll("\r\n", "\n");
 }

@@ -14,8 +14,8 @@ export type Facts = FileFacts | CommandFacts | HostAction | ToolFacts;
 export interface FileFacts {
   kind: "read" | "write";
   location: Location;
-  /** The repository's settings make it a hook, or include it. */
-  isRunByGit?: boolean;
+  /** Whether the repository's settings make it a hook, or include it. Only the sandboxed mode needs them read. */
+  isRunByGit?: () => boolean;
 }
 
 export interface CommandFacts {
@@ -58,8 +58,8 @@ export interface ToolFacts extends Omit<ToolAction, "args"> {
 const PATH_KEY = /(path|file|filename|dir|directory|folder|cwd)s?$/i;
 const MAX_PATH = 1024;
 
-/** The deny rules say which files to look for in the folders that a command goes through. */
-export async function gatherFacts(action: Action, places: Places, deny: readonly string[] = []): Promise<Facts> {
+/** `deny` is that of the policy which will judge the facts: a command's files are looked for only as its rules need. */
+export async function gatherFacts(action: Action, places: Places, deny: readonly string[]): Promise<Facts> {
   const locate = locator(places);
   switch (action.kind) {
     case "read":
@@ -67,7 +67,7 @@ export async function gatherFacts(action: Action, places: Places, deny: readonly
     case "write": {
       const location = locate(action.path);
       const { isRunByGit } = await import("../sandbox/helper/git.ts");
-      return { kind: "write", location, isRunByGit: isRunByGit(location.path) };
+      return { kind: "write", location, isRunByGit: () => isRunByGit(location.path) };
     }
     case "command": {
       const { inspectCommand } = await import("./shell/inspect-command.ts");

@@ -12,7 +12,9 @@ export interface Grant {
 
 const RULES = v.optional(v.array(v.string()), []);
 
-/** The grants that survive a restart, in a file outside every workspace. It is read afresh, since windows share it. */
+/**
+ * The grants that survive a restart, in a file outside every workspace. It is read each time, since windows share it.
+ */
 export class GrantStore {
   readonly #file: string;
 

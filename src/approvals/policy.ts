@@ -34,7 +34,7 @@ export function judge(facts: Facts, policy: Policy): Verdict {
   if (!automatic || policy.failedExtension === undefined || verdict.decision !== "allow") return verdict;
   const careful = judgeInMode(facts, { ...policy, mode: "ask" });
   return careful.decision === "ask"
-    ? ask(`An extension failed to load (see ${policy.failedExtension}), so Pier asks until it is mended or disabled.`)
+    ? ask(`An extension failed to load (see ${policy.failedExtension}), so Pier asks until it is fixed or disabled.`)
     : careful;
 }
 
@@ -72,7 +72,7 @@ function judgeWrite({ location, isRunByGit }: FileFacts, policy: Policy): Verdic
   if (policy.mode === "read-only") return deny("Read-only mode changes no files.");
   const objection = objectionTo("edit", location, policy);
   if (objection) return objection;
-  if (isRunByGit && policy.mode === "sandboxed")
+  if (policy.mode === "sandboxed" && isRunByGit?.())
     return ask(`git would run what ${showLocation(location)} says, outside the sandbox.`);
   if (policy.mode !== "ask") return allow(`Edits need no approval in ${policy.mode} mode.`);
   if (location.path === policy.requestedFile) return allow("You asked for an edit to this file.");
@@ -126,8 +126,9 @@ export function judgeWords(part: CommandPart, policy: Policy): Verdict {
   if (part.reader)
     return ask(`${program} runs programs that a repository configures, and this project is not trusted.`);
   const rule = policy.allow.find((rule) => beginsCommand(rule, part.words));
+  const name = part.bare.slice(0, Math.max(2, part.everyday?.name.length ?? 0));
   return rule === undefined
-    ? ask(`No rule allows “${part.bare.slice(0, 2).join(" ")}”.`)
+    ? ask(`No rule allows “${name.join(" ")}”.`)
     : ask(`With “${uncoveredWord(rule, part) ?? ""}”, ${program} may do more than the rule “${rule}” allows.`);
 }
 

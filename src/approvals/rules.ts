@@ -1,7 +1,7 @@
 import { isAbsolute, normalize, posix, sep } from "node:path";
-import picomatch from "picomatch";
 import { expandPath, isInside } from "../base/paths.ts";
 import type { CommandPart } from "./facts.ts";
+import { allBut, literally, matchesName, matchesPath, readingsOf, splitNegation } from "./globs.ts";
 import type { Access, Spelling } from "./locations.ts";
 import { COMPUTED, givesOption, isOption, programName } from "./shell/words.ts";
 
@@ -45,46 +45,49 @@ export function ruleProblem(rule: string): string | undefined {
 export function coversFile(rule: string, kind: Access, file: Spelling): boolean {
   const written = patternOf(rule, kind);
   if (written === undefined) return false;
-  const pattern = normalized(written);
-  const path = isAbsolute(pattern) ? file.path.replaceAll(sep, "/") : file.relative;
-  if (path === undefined || pattern.startsWith("..")) return false;
-  return isInside(pattern, path) || globOf(pattern)(path);
+  const [isNegated, rest] = splitNegation(written);
+  const pattern = normalized(rest);
+  const fits = (path: string): boolean => isInside(pattern, path) || matchesPath(pattern, path);
+  const { path, relative } = file;
+  // Everything else is the rest of the workspace, but not its own folder, where a search starts.
+  if (isNegated) return !!relative && !(isOfWorkspace(pattern) && fits(relative));
+  if (isAbsolute(pattern)) return fits(path.replaceAll(sep, "/"));
+  return relative !== undefined && isOfWorkspace(pattern) && fits(relative);
 }
 
-/** A deny rule is read widely: a glob that ends in a folder's name, as `apps/?/dist` does, holds below that folder. */
+const isOfWorkspace = (pattern: string): boolean => !isAbsolute(pattern) && !pattern.startsWith("..");
+
+/** A deny rule is read widely: as in a .gitignore, a glob also holds below the folders that it matches. */
 export function deniesFile(rule: string, kind: Access, file: Spelling): boolean {
-  const below = belowFolders(normalized(patternOf(rule, kind) ?? ""));
-  return coversFile(rule, kind, file) || below.some((glob) => coversFile(`${kind}:${glob}`, kind, file));
+  const [isNegated, written] = splitNegation(patternOf(rule, kind) ?? "");
+  const below = isNegated ? [] : belowFolders(normalized(written));
+  return (
+    coversFile(rule, kind, file) || below.some((glob) => coversFile(`${kind}:${glob.replace(/^!/, "./!")}`, kind, file))
+  );
 }
 
 const belowFolders = (pattern: string): string[] =>
-  /[*?{].*\/([^*?/]+\/?)?$/.test(pattern) ? [posix.join(pattern, "**")] : [];
+  /[*?{[]/.test(pattern) ? [posix.join(atAnyDepth(pattern), "**")] : [];
+
+const atAnyDepth = (pattern: string): string => (/\/./.test(pattern) ? pattern : `**/${pattern}`);
 
 /** What a deny rule's path covers in the folder `root`, as globs that stand alone. */
 export function absoluteGlobs(written: string, root: string): string[] {
-  const pattern = normalized(written);
-  const literally = (path: string): string => path.replace(/[()[{}*?+@|]/g, "[$&]");
-  const start = isAbsolute(pattern) ? "" : `${literally(root.replaceAll(sep, "/"))}/`;
+  const [isNegated, rest] = splitNegation(written);
+  const pattern = normalized(rest);
+  const inRoot = `${literally(root.replaceAll(sep, "/"))}/`;
+  if (isNegated) return [inRoot + (isOfWorkspace(pattern) ? allBut(pattern) : "**/*")];
+  const start = isAbsolute(pattern) ? "" : inRoot;
   const whole = posix.join(start, literally(pattern)).replace(/\/$/, "");
-  const globs = [pattern.includes("/") ? pattern : `**/${pattern}`, ...belowFolders(pattern)];
+  const globs = [pattern.includes("/") ? pattern : `**/${pattern}`, ...belowFolders(pattern)].flatMap(readingsOf);
   return [whole, `${whole}/**`, ...globs.map((glob) => start + glob)];
 }
 
 const normalized = (written: string): string => normalize(expandPath(written)).replaceAll(sep, "/");
 
-/** A search holds every file against every rule. */
-const matchers = new Map<string, picomatch.Matcher>();
-
-function globOf(pattern: string): picomatch.Matcher {
-  const options = { dot: true, basename: !pattern.includes("/"), nocase: process.platform === "win32" };
-  const glob = matchers.get(pattern) ?? picomatch(pattern, options);
-  matchers.set(pattern, glob);
-  return glob;
-}
-
 export function coversTool(rule: string, name: string): boolean {
   const pattern = patternOf(rule, "tool");
-  return pattern !== undefined && picomatch.isMatch(name, pattern);
+  return pattern !== undefined && matchesName(pattern, name);
 }
 
 /** An allow rule is read narrowly: the command must begin with exactly its words. */

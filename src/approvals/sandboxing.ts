@@ -1,10 +1,10 @@
 /** What Sandboxed mode adds to the policy: where a command runs, and which hosts and paths are opened to it. */
-import { isAbsolute, normalize, relative, resolve } from "node:path";
+import { relative, resolve } from "node:path";
 import { domainToASCII } from "node:url";
-import picomatch from "picomatch";
 import { expandPath, isInside, realLocation } from "../base/paths.ts";
 import type { OpenedPath, Permit, SandboxRequest } from "../tools/action.ts";
 import type { Facts } from "./facts.ts";
+import { matchesName } from "./globs.ts";
 import { type Location, locator, type Places, showLocation } from "./locations.ts";
 import type { Policy } from "./policy.ts";
 import { patternOf } from "./rules.ts";
@@ -91,7 +91,7 @@ export function judgeHost(host: string, policy: Policy, isFetch = false): Verdic
 function coversHost(rule: string, host: string): boolean {
   const pattern = plainHost(patternOf(rule, "host") ?? "");
   // The brackets of an IPv6 address would be read as a class of characters.
-  return pattern !== "" && (pattern === host || picomatch.isMatch(host, pattern, { nobracket: true }));
+  return pattern !== "" && (pattern === host || matchesName(pattern.replace(/^\[/, "[[]"), host));
 }
 
 /** People paste addresses, such as `https://Example.com:443/`, and this machine has several names. */
@@ -102,7 +102,7 @@ function plainHost(text: string): string {
     .replace(/^(127\.0\.0\.1|\[::1\]|\[::ffff:7f00:1\])(?=:|$)/, "localhost");
 }
 
-/** The rule that would spare what only Sandboxed mode asks about. */
+/** The rule that would allow what only Sandboxed mode asks about. */
 export function sandboxGrant(facts: Facts, policy: Policy): { rule: string; label: string } | undefined {
   if (facts.kind === "tool" && replacesShell(facts.name, policy))
     return { rule: `sandbox-tool:${SHELL}`, label: "the extension's bash" };
@@ -117,19 +117,6 @@ export function ruleToOpen({ path, access }: OpenedPath, root: string): string {
   // In a rule, a leading tilde is the home folder.
   const name = isInside(root, path) ? relative(root, path).replace(/^~/, "./~") || "." : path;
   return `sandbox-${access}:${name}`;
-}
-
-/** What `read:` deny rules cover, as absolute globs. Hidden from commands, it is out of a script's reach too. */
-export function unreadablePatterns(rules: readonly string[], workspace: readonly string[]): string[] {
-  const roots = workspace.map((folder) => realLocation(folder).replace(/[*?[\]{}()!+@|\\]/g, "\\$&"));
-  return rules.flatMap((rule) => {
-    const written = patternOf(rule, "read");
-    if (written === undefined) return [];
-    const pattern = normalize(expandPath(written));
-    if (pattern.startsWith("..")) return [];
-    const below = pattern.includes("/") ? pattern : `**/${pattern}`;
-    return isAbsolute(pattern) ? [resolve(pattern)] : roots.map((root) => resolve(root, below));
-  });
 }
 
 /** The paths that allow rules open to every command. `root` is the real path of the chat's own folder. */

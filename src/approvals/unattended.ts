@@ -14,13 +14,15 @@ export interface UnattendedOptions {
   deny: () => readonly string[];
   isTrusted: () => boolean;
   isSandboxed: () => boolean;
-  /** Folders outside the workspace that are read unasked. */
+  /** Folders outside the workspace that are read without asking. */
   references: () => readonly string[];
+  /** A program that answers for the user. Without one, what would ask is denied. */
+  ask?: ApprovalContext["ask"];
 }
 
 export type UnattendedApprover = Approver & Pick<ApprovalContext, "places" | "policy">;
 
-/** The check for the command line, where there is nobody to ask. Files are read once, so the run cannot loosen their rules. */
+/** The check for the command line, which has no dialog of its own. Files are read once, so the run cannot loosen their rules. */
 export function unattendedApprover(options: UnattendedOptions): UnattendedApprover {
   const { cwd, agentDir, autoApprove, allow, isTrusted, isSandboxed } = options;
   const places = { workspace: [cwd], agentDir };
@@ -36,8 +38,8 @@ export function unattendedApprover(options: UnattendedOptions): UnattendedApprov
     async ask(request) {
       const doubt = request.facts.kind === "command" && denialOfCommand(request.facts, deny());
       const isAutomatic = !isSandboxed() || keepsSandboxShut(request, context.policy());
-      if (!doubt)
-        return autoApprove && isAutomatic ? { allowed: true } : needsApproval(request, context.policy(), isAutomatic);
+      if (!doubt && autoApprove && isAutomatic) return { allowed: true };
+      if (!doubt) return (await options.ask?.(request)) ?? needsApproval(request, context.policy(), isAutomatic);
       const message = `This call was denied. ${doubt.reason} Spell out the files and programs that it uses, and keep to those that no rule denies.`;
       return { allowed: false, message, denial: { by: "policy", reason: doubt.reason } };
     },
@@ -49,7 +51,7 @@ export function unattendedApprover(options: UnattendedOptions): UnattendedApprov
   };
 }
 
-/** Whether a yes leaves commands and file tools within the workspace. */
+/** Whether an approval leaves commands and file tools within the workspace. */
 function keepsSandboxShut({ facts, opens }: ApprovalRequest, policy: Policy): boolean {
   if (facts.kind === "command") return opens === undefined;
   return facts.kind === "tool" && judge(facts, { ...policy, allow: [...policy.allow, "tool:**"] }).decision === "allow";

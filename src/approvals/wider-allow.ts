@@ -36,7 +36,8 @@ function propose(facts: Facts, policy: Policy): WiderAllow | undefined {
       return { rules: ["edit:."], scope: "chat", label: "edits in this chat" };
     case "read": {
       const folder = dirname(facts.location.path);
-      if (dirname(folder) === folder) return undefined;
+      // In a rule, such a name would be a pattern for other folders too.
+      if (dirname(folder) === folder || /[*?|]|\{.*,/.test(folder)) return undefined;
       return { rules: [`read:${folder}`], scope: "chat", label: `reads in ${folder} in this chat` };
     }
     case "tool":

@@ -75,6 +75,13 @@ export function ancestors(folder: string): string[] {
   return parent === folder ? [folder] : [folder, ...ancestors(parent)];
 }
 
+/** The folder and those above it, as far as the top of its repository. Outside a repository, the folder alone. */
+export function upToRepository(folder: string): string[] {
+  const folders = ancestors(folder);
+  const top = folders.findIndex((above) => existsSync(join(above, ".git")));
+  return top < 0 ? [folder] : folders.slice(0, top + 1);
+}
+
 /** One spelling for all the names of a file. A path that leads nowhere is its own. */
 export function canonical(path: string): string {
   try {

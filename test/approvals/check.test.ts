@@ -135,6 +135,23 @@ test("a request shows hidden characters and a rewrite, and a long one is not who
   expect([command, ...long].map((text) => text?.whole)).toEqual([true, false, false]);
 });
 
+test("the reason names the script that has no rule", async () => {
+  const { check, requests, cwd } = setUp({ allow: ["npm run build"] });
+  await check({ kind: "command", command: "npm run build && CI=1 npm run lint -- src", cwd, shell: "bash" });
+  expect(requests[0]?.reason).toBe("No rule allows “npm run lint”.");
+});
+
+test("a dialog shows a few scattered changes whole, with fewer unchanged lines around them", async () => {
+  const { check, requests } = setUp();
+  const before = Array.from({ length: 60 }, (_, index) => `line ${index}\n`).join("");
+  for (const changed of [/line 10\n/, /line [1-4]0\n/g])
+    await check({ kind: "write", path: "src/a.ts", before, after: before.replace(changed, "new $&") });
+  const [one, four] = requests.map((request) => dialogText(describeRequest(request)).text);
+  expect(one).toContain("line 7\n");
+  expect(four).not.toContain("line 7\n");
+  expect(four?.match(/9\n-line \d0\n\+new line \d0\n/g)).toHaveLength(4);
+});
+
 test("grants are kept by project, and can be revoked", async () => {
   const file = join(useFolder(), "grants.json");
   await Promise.all([new GrantStore(file).add("/a", ["npm test", "ls"]), new GrantStore(file).add("/b", ["make"])]);

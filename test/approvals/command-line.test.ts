@@ -52,9 +52,18 @@ test("a rule that cannot be read stops the run before it begins", async () => {
 });
 
 test("the grep tool leaves out what may not be read", async () => {
-  const files = { "a.txt": "word", "private/b.txt": "word", "deep/c.sql": "word", "app/[id]/d.txt": "word" };
+  const files = {
+    "a.txt": "word",
+    "private/b.txt": "word",
+    "deep/c.sql": "word",
+    "app/[id]/d.txt": "word",
+    "e.md": "word",
+  };
   const project = await useProject({ files, replies: [[["grep", { pattern: "word" }]], "Done."] });
-  const rules = ["read:private", "read:*.sql", "read:app/[id]"].flatMap((rule) => ["--deny", rule]);
+  const rules = ["read:private", "read:*.sql", "read:app/[id]", "read:!**/*.{txt,sql}"].flatMap((rule) => [
+    "--deny",
+    rule,
+  ]);
   await runPier(project, [...rules, "--tools", "grep", "-p", "go"]);
   expect(project.model.requests[1]!.body.messages.at(-1)!.content).toBe("a.txt:1: word");
 });

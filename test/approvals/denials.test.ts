@@ -1,7 +1,10 @@
 import { symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import picomatch from "picomatch";
 import { describe, expect, test } from "vitest";
+import { deniesReading, unreadablePatterns } from "../../src/approvals/denials.ts";
 import { denyRulesInFiles } from "../../src/approvals/deny-files.ts";
+import { coversTool } from "../../src/approvals/rules.ts";
 import { useFolder } from "../support/project.ts";
 import { rows, useClassifier } from "./classify.ts";
 
@@ -114,6 +117,66 @@ describe("deny rules on paths", () => {
       "ask",
       "allow",
     ]);
+  });
+
+  test.for([
+    ["!src/**", "docs/a.md", "src/deep/a.ts"],
+    ["!src/**", "docs", "src"],
+    ["!src", "docs/a.md", "src/deep/a.ts"],
+    ["!**/*.md", "a.ts", "a.md"],
+    ["!*.{md,ts}", "a.js", "src/deep/a.ts"],
+    ["!{src,docs}", "src/a.ts", "web/src"],
+    ["!**/{src,docs}/**", "web/a.ts", "src/a.ts"],
+    ["!app/(shop)/**", "app/shop/a.ts", "app/(shop)/a.ts"],
+    ["!/src", "src/a.ts", "../outside"],
+    ["!../../src", "src/a.ts", "../outside"],
+    ["!*.md", "src/a.ts", "docs/a.md"],
+    ["./!dir/*", "!dir/old/a", "dir/old/a"],
+    ["./!name", "!name", "name"],
+    ["./!*.md", "docs/!a.md", "docs/a.md"],
+    ["app/(admin)/*.ts", "app/(admin)/a.ts", "app/admin/a.ts"],
+    ["**/(admin)", "app/(admin)/a.ts", "app/admin/a.ts"],
+    ["app/[post-id]/*.ts", "app/[post-id]/a.ts", "app/post-id/a.ts"],
+    ["app/(shop)/[[...slug]]/*.{ts,tsx}", "app/(shop)/[[...slug]]/a.tsx", "app/shop/s/a.tsx"],
+    ["{{name}}/*.py", "{{name}}/a.py", "name/a.py"],
+    ["* (1).pdf", "a (1).pdf", "a 1.pdf"],
+    ["c++/$id/*", "c++/$id/a", "cc/$id/a"],
+    ['"a"*', '"a".txt', "a.txt"],
+    ["*.[jt]s", "src/b.js", "src/b.cs"],
+    ["*.@(pem|crt)", "a.crt", "a.txt"],
+    ["{dist,build}", "build/deep/a.js", "builder/a.js"],
+    ["private*", "private-notes/a.md", "src/a.md"],
+    ["db/*", "db/old/a.sql", "web/db/a.sql"],
+  ] as const)("read:%s covers %s and not %s, also in a search and in the sandbox", ([pattern, ...paths]) => {
+    const root = join(useFolder({ "a (b) [c]/.keep": "" }), "a (b) [c]");
+    const rules = [`read:${pattern}`];
+    const files = paths.map((path) => join(root, path));
+    const places = { workspace: [root], agentDir: join(root, "agent") };
+    const globs = unreadablePatterns(rules, [root]);
+    expect([...files, root].map((file) => deniesReading(file, rules, places))).toEqual([true, false, false]);
+    expect(files.map((file) => picomatch.isMatch(file, globs, { dot: true }))).toEqual([true, false]);
+    // As the rules of a parent folder or of a worktree's project are read.
+    const anchored = globs.map((glob) => `read:${glob}`);
+    expect(files.map((file) => deniesReading(file, anchored, places))).toEqual([true, false]);
+  });
+
+  test.skipIf(process.platform === "win32")("a backslash makes a bracket part of a name", () => {
+    const places = { workspace: [useFolder({})], agentDir: "/agent" };
+    const file = join(places.workspace[0]!, "app/(admin)/a.ts");
+    expect(deniesReading(file, [String.raw`read:app/\(admin\)/*`], places)).toBe(true);
+  });
+
+  test.for([
+    ["tool:!", "a", false],
+    ["tool:!a", "b", true],
+    ["tool:!a*", "ab", false],
+    ["tool:!(a|b)", "b", false],
+    ["tool:!(a|b)", "c", true],
+    ["tool:(a)", "a", false],
+    ["tool:mcp__*", "mcp__a/b", true],
+    ["tool:{a,b}", "b", true],
+  ] as const)("that %s covers the tool %s is %s", ([rule, name, expected]) => {
+    expect(coversTool(rule, name)).toBe(expected);
   });
 
   test.for(["edit:apps/*/gen", "edit:apps/*/gen/", "edit:**/gen", "edit:./apps/*/"])(

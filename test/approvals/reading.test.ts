@@ -46,7 +46,11 @@ const READING = rows(String.raw`
   which node
   command -v cargo
   node --version
+  node -v && npm -v
+  python3 -V; pip --version; java -version; g++ --version
   date +%F
+  sleep 2
+  sleep 0.5s && cat README.md
   realpath src
   test -f README.md && echo yes || echo no
   [ -d src ] && ls src
@@ -118,6 +122,17 @@ const HARMFUL = rows(String.raw`
   tree -o out
   tree -Io x out
   tail -f README.md
+  sleep infinity
+  yarn -v
+  pnpm --version
+  cargo --version
+  go version
+  python3 -v
+  python3 -m pip --version
+  npm version patch
+  npm -v install
+  ruby -v app.rb
+  make --version deploy
   date -s tomorrow
   date 01010000
   file -C -m magic
@@ -243,6 +258,7 @@ test("a program of the project's that PATH puts in a reader's place asks", async
   const classify = useClassifier({ "bin/ls": "", cat: "" });
   vi.stubEnv("PATH", [`${classify.cwd}/bin`, ".", process.env.PATH].join(delimiter));
   onTestFinished(() => void vi.unstubAllEnvs());
-  const verdicts = await Promise.all(["ls", "cat README.md", "wc README.md"].map((command) => classify(command)));
-  expect(verdicts.map(({ decision }) => decision)).toEqual(["ask", "ask", "allow"]);
+  const commands = ["ls", "cat README.md", `echo "$(cat <<'EOF'\na\nEOF\n)"`, "wc README.md"];
+  const verdicts = await Promise.all(commands.map((command) => classify(command)));
+  expect(verdicts.map(({ decision }) => decision)).toEqual(["ask", "ask", "ask", "allow"]);
 });

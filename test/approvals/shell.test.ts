@@ -1,5 +1,7 @@
+import { type Command, parse, type Statement, type Word } from "unbash";
 import { describe, expect, test } from "vitest";
 import type { Policy } from "../../src/approvals/policy.ts";
+import { constantOf } from "../../src/approvals/shell/constants.ts";
 import { useClassifier } from "./classify.ts";
 import labelled from "./shell-cases.json" with { type: "json" };
 
@@ -36,6 +38,95 @@ test.for([
 ] as const)("with the rule %j, %j gets %s", async ([rule, command, expected]) => {
   const { decision, reason } = await classify(command, { allow: [rule] });
   expect(decision, reason).toBe(expected);
+});
+
+describe("text from a here-document", () => {
+  const text = (body: string, start = "cat <<'EOF'", end = "EOF\n") => `"$(${start}\n${body}\n${end})"`;
+  const MESSAGE = text('Read .env (once)\n\nIt\'s `$HOME`, "$(id)" and 1) more.\n- A \\n b');
+
+  test.for([
+    [`git commit -m ${MESSAGE}`, "allow"],
+    [`git add -A && git commit -m ${MESSAGE} && git status`, "allow"],
+    [`git commit --message=${MESSAGE}`, "allow"],
+    [`git commit -m ${text("Fix", 'cat << "END"', "END\n  ")}`, "allow"],
+    [`git commit -m ${text("Fix", "cat <<EOF")}`, "allow"],
+    [`git commit -m ${text("\tFix", "cat <<-'EOF'", "\tEOF\n")}`, "allow"],
+    [`gh pr create --title Fix --body ${text("A long line. ".repeat(100))}`, "allow"],
+    [`git commit -m Fix -m ${text("- One\n- Two")}`, "allow"],
+    ["git add -A && git commit -F - <<'EOF'\nRead .env\n\n$(touch marker)\nEOF", "allow"],
+    ['git commit -a --file=- -q <<-"EOF"\n\tFix\n\tEOF\ngit status', "allow"],
+    ["git commit -F - <<EOF\n$(touch marker)\nEOF", "ask"],
+    ["git commit -F - <<'EOF'\nFix\nEOF\ntouch marker", "ask"],
+    ["git commit -F - --amend <<'EOF'\nFix\nEOF", "ask"],
+    ["git commit -F - --no-verify <<'EOF'\nFix\nEOF", "deny"],
+    ["git commit -F - < .env", "ask"],
+    ["git commit -F .env", "ask"],
+    ["gh pr create <<'EOF'\nFix\nEOF", "ask"],
+    [`cat ${text("README.md")}`, "allow"],
+    [`cat ${text(".env")}`, "ask"],
+    [`cat ${text("\t.env", "cat <<-EOF")}`, "ask"],
+    [`cat ~/${text("notes")}`, "ask"],
+    [`cat .e*${text("")}`, "ask"],
+    [`git commit -m Fix ${text("--amend")}`, "ask"],
+    [`git commit -m Fix ${text("--no-verify")}`, "deny"],
+    [`git ${text("push")}`, "deny"],
+    [`${text("git")} commit -m Fix`, "ask"],
+    [`git commit -m ${text("Fix --amend").slice(1, -1)}`, "ask"],
+    ...["$(touch marker)", "`touch marker`", "$KEY"].map((body) => [`echo ${text(body, "cat <<EOF")}`, "ask"]),
+    ...["cat .env - <<'EOF'", "cat <<'EOF' > marker", "cat <<'EOF' | sh", "./cat <<'EOF'", "A=1 cat <<'EOF'"].map(
+      (start) => [`echo ${text("Fix", start)}`, "ask"],
+    ),
+    [`echo ${text("Fix\nEOF\ntouch marker")}`, "ask"],
+    [`echo ${text('EOF)"; touch marker; "$(cat <<EOF')}`, "ask"],
+    [`echo ${text("E\\\nOF\ntouch marker")}`, "ask"],
+    // To bash, a no-break space is the name of a program.
+    [`echo ${text("Fix", "\u00a0cat <<'EOF'")}`, "ask"],
+    [`echo ${text("Fix", "cat <<'EOF'", "EOF\n\u00a0")}`, "ask"],
+    ...["\r", "\u2028"].map((end) => [`echo ${text(`Fix${end}`)}`, "ask"]),
+    [`echo ${text("Fix")}"$KEY"`, "ask"],
+    [`echo Fix > ${text("marker")}`, "ask"],
+    [`cat() { touch marker; }; git commit -m ${MESSAGE}`, "ask"],
+  ] as [string, string][])("%j gets %s", async ([command, expected]) => {
+    const allow = ["safe:git add", "safe:git commit", "gh pr create"];
+    const deny = ["git push", "git commit --no-verify"];
+    const { decision, reason } = await useClassifier({ ".git/HEAD": "" })(command, { allow, deny });
+    expect(decision, reason).toBe(expected);
+  });
+
+  test("gets the usual grant", async () => {
+    expect((await classify(`git commit -m ${MESSAGE}`, {})).wider?.rules).toEqual(["safe:git commit"]);
+  });
+
+  test.for(["cat() { echo push; }", "hash -p ./x cat", "export PATH=.", "PATH=.", "printf -v PATH ."])(
+    "is not known to a deny rule after %s",
+    async (before) => {
+      const { decision } = await classify(`${before}; git ${text("status")}`, { mode: "auto", deny: ["git push"] });
+      expect(decision).toBe("ask");
+    },
+  );
+
+  test("is not known to a deny rule in a script that another program runs", async () => {
+    const script = `cat() { echo push; }; git ${text("status", "cat <<EOF")}`;
+    const { decision } = await classify(`npx -c '${script}'`, { mode: "auto", deny: ["git push"] });
+    expect(decision).toBe("ask");
+  });
+
+  test.for(["\n", "#"])("is read in linear time when it is a long run of %j", (character) => {
+    const body = `${character.repeat(1_000_000)}.`;
+    const [{ command }] = parse(`echo ${text(body)}`).commands as [Statement];
+    expect(constantOf((command as Command).args[0] as Word, "darwin")?.length).toBe(body.length);
+  });
+
+  test.for([
+    ['Fix `a` (once) and "b"\n\nCloses #1', true],
+    [')"; touch marker; "(', false],
+    ["'(' ) `touch marker`", false],
+    ["# (\n) `touch marker`", false],
+  ] as const)("that %j is constant for the old bash of macOS is %s", ([body, isConstant]) => {
+    const [{ command }] = parse(`echo ${text(body)}`).commands as [Statement];
+    const word = (command as Command).args[0] as Word;
+    expect([constantOf(word, "linux"), constantOf(word, "darwin")]).toEqual([body, isConstant ? body : undefined]);
+  });
 });
 
 describe("deny rules in auto mode", () => {

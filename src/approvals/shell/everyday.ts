@@ -34,6 +34,7 @@ const FORMS: readonly EverydayForm[] = [
 
   { command: "git add", options: "-Auv --all --update" },
   { command: "git commit", options: "-aqs -m= --all --message= --quiet --signoff" },
+  { command: "git commit( -[aqs]+)* (-[aqs]*F -|--file=-)", options: "-aqs --all --quiet --signoff" },
   { command: "git (checkout -b|switch -c)", options: "-q", accepts: atMost(2) },
   { command: "git (switch|branch|tag)", options: "-q", accepts: atMost(2) },
   { command: "git reset", options: "-q", accepts: first(/^(HEAD)?$/) },

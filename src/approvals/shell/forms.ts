@@ -57,8 +57,8 @@ function readArguments(form: Form, args: readonly ShellWord[]): Pick<Match, "fil
   for (const word of args) {
     const { value, kind } = word;
     if (valueExpected) {
-      // Were the table wrong about an option's value, it would hide the next option.
-      if (/^-\D/.test(value)) return undefined;
+      // Were the table wrong about an option's value, it would hide the next option. `- ` begins a list.
+      if (/^-[^\d ]/.test(value)) return undefined;
       if (kind !== "literal" || (operands.length > 0 && !form.wholeWords)) doubtful.push(word);
       valueExpected = false;
     } else if (optionsEnded || !isOption(value)) operands.push(word);

@@ -8,25 +8,47 @@ import type { CommandFacts, CommandPart } from "../facts.ts";
 import type { Locate } from "../locations.ts";
 import { everyday, isOneOff, quietLead, unusualWords } from "./everyday.ts";
 import { isInRepository } from "./ignored.ts";
-import { findInvocations, folderChanges, guessInvocations } from "./invocations.ts";
+import { findInvocations, folderChanges, guessInvocations, type Invocations } from "./invocations.ts";
 import { findIrreversible } from "./irreversible.ts";
 import { onlyReads, riskyArguments } from "./programs.ts";
 import { Reach, TooManyFiles } from "./reach.ts";
 import { readingForm } from "./readers.ts";
 import { readScript, type SimpleCommand } from "./script.ts";
-import { findTouches, type IsDenied } from "./touches.ts";
+import { findTouches, type IsDenied, type Touches } from "./touches.ts";
 import { ASSIGNMENT } from "./words.ts";
 
 /** A longer command is a script in its own right, and gets a reader. */
 const MAX_LENGTH = 10_000;
 const MAX_FOLDERS = 64;
+/** Only deny rules for paths ask what a command touches. One that is added later finds that it may be anything. */
+const NOT_LOOKED_FOR: Touches = { named: [], suspected: [], unknown: "edit" };
 
 export async function inspectCommand(
   action: CommandAction,
   locate: Locate,
   deny: readonly string[],
 ): Promise<CommandFacts> {
-  const { command, cwd, shell } = action;
+  const { invocations, folders } = outline(action);
+  const [parts, touches, irreversible] = await Promise.all([
+    inspectParts(action, locate),
+    touchesUnder(deny, invocations, folders, locate),
+    findIrreversible(invocations, new Reach(locate), folders),
+  ]);
+  return { kind: "command", invocations, touches, irreversible, ...parts };
+}
+
+/** All that deny rules look at. Unless one is about paths, this leaves the disk alone. */
+export async function inspectForDenial(
+  action: CommandAction,
+  locate: Locate,
+  deny: readonly string[],
+): Promise<Pick<CommandFacts, "invocations" | "touches">> {
+  const { invocations, folders } = outline(action);
+  return { invocations, touches: await touchesUnder(deny, invocations, folders, locate) };
+}
+
+/** What a command runs, and the folders that it may run in. */
+function outline({ command, cwd, shell }: CommandAction): { invocations: Invocations; folders: string[] } {
   const invocations = shell === "bash" ? findInvocations(command) : guessInvocations(command);
   const folders = folderChanges(invocations).reduce(
     (known, { value }) =>
@@ -34,14 +56,18 @@ export async function inspectCommand(
     [cwd],
   );
   if (folders.length === MAX_FOLDERS) invocations.incomplete = true;
+  return { invocations, folders };
+}
+
+async function touchesUnder(
+  deny: readonly string[],
+  invocations: Invocations,
+  folders: string[],
+  locate: Locate,
+): Promise<Touches> {
   const rules = pathRules(deny);
   const isDenied: IsDenied = (access, file) => ruleAgainst(rules, access, file) !== undefined;
-  const [parts, touches, irreversible] = await Promise.all([
-    inspectParts(action, locate),
-    findTouches(invocations, new Reach(locate), folders, rules.length > 0 ? isDenied : undefined),
-    findIrreversible(invocations, new Reach(locate), folders),
-  ]);
-  return { kind: "command", invocations, touches, irreversible, ...parts };
+  return rules.length > 0 ? await findTouches(invocations, new Reach(locate), folders, isDenied) : NOT_LOOKED_FOR;
 }
 
 export async function inspectParts(

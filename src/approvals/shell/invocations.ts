@@ -1,7 +1,9 @@
-import { type Command, forEachChild, parse, type SyntaxNode } from "unbash";
+import { type Command, forEachChild, parse, type SyntaxNode, type Word } from "unbash";
+import { constantOf } from "./constants.ts";
 import { WRAPPERS } from "./programs.ts";
 import { readingForm } from "./readers.ts";
-import { programName, readWord, readWords, type ShellWord } from "./words.ts";
+import { readScript } from "./script.ts";
+import { ASSIGNMENT, programName, readWord, readWords, type ShellWord } from "./words.ts";
 
 /** Everything that a script may start or open, however it is wrapped. This is what deny rules are held against. */
 export interface Invocations {
@@ -33,6 +35,13 @@ export const isScriptOf = (program: string, word: string): boolean => SHELLS.tes
 
 export function findInvocations(source: string): Invocations {
   const found: Invocations = { commands: [], redirections: [], values: [], incomplete: false };
+  const hasConstants = source.includes("<<") && leavesCatAlone(source);
+
+  const wordsOf = (word: Word, depth: number): ShellWord[] => {
+    // A script within a word may have a `cat` of its own.
+    const value = hasConstants && depth === 0 ? constantOf(word) : undefined;
+    return value === undefined ? readWords(word) : [{ value, kind: "literal" }];
+  };
 
   const visit = (node: SyntaxNode, depth: number): void => {
     if (node.type === "Script" && node.errors?.length) found.incomplete = true;
@@ -40,7 +49,7 @@ export function findInvocations(source: string): Invocations {
     if (node.type === "Redirect" && node.target && !(node.operator.endsWith("&") && /^[\d-]+$/.test(node.target.text)))
       found.redirections.push({ target: readWord(node.target), writes: node.operator.includes(">") });
     if (node.type === "Command" && node.name) {
-      const words = [node.name, ...node.args].flatMap((item) => (item.type === "Word" ? readWords(item) : []));
+      const words = [node.name, ...node.args].flatMap((item) => (item.type === "Word" ? wordsOf(item, depth) : []));
       const invocation = { words, input: inputOf(node) };
       if (words[0]?.kind !== "literal") found.incomplete = true;
       note(invocation);
@@ -68,6 +77,14 @@ export function findInvocations(source: string): Invocations {
 
   visit(parse(source), 0);
   return found;
+}
+
+/** A function, an alias or a new `PATH`, which `printf -v` can set too, could make `cat` print anything. */
+function leavesCatAlone(source: string): boolean {
+  const script = readScript(source, ".");
+  if ("unknown" in script) return false;
+  const names = script.commands.map(({ words }) => words.find(({ value }) => !ASSIGNMENT.test(value))?.value ?? "");
+  return !names.some((name) => WRAPPERS.has(name) || name === "printf");
 }
 
 function inputOf({ redirects }: Command): string | undefined {

@@ -21,7 +21,7 @@ const GIT_LOSSES: Record<string, string> = {
 };
 const REHEARSALS = ["git clean -n", "git clean --dry-run", "git push -n", "git push --dry-run"];
 const REMOVERS = new Set(["rm", "unlink", "shred", "rimraf"]);
-/** Checkpoints leave these out in a folder that is no repository. */
+/** Checkpoints leave these out in a folder that is not a repository. */
 const NEVER_KEPT = ["node_modules", ".venv"];
 /** Nobody misses these when the folder around them goes. */
 const LITTER = /(^|[\\/])(__pycache__|\.DS_Store)([\\/]|$)/;

@@ -37,7 +37,7 @@ export function operandsOf(words: readonly ShellWord[]): Operands {
     return { paths: [...(program === "git" ? files.flatMap(pathsIn) : files), ...doubtful, ...here], descent };
   }
   const usual = everydayForm(words);
-  // The `test` of `npm test` is no file, and nor is a commit's message.
+  // The `test` of `npm test` is not a file, and nor is a commit's message.
   if (usual)
     return { paths: [...usual.files.flatMap(pathsIn), ...usual.doubtful.filter(({ kind }) => kind === "glob")] };
   if (TEXT_ONLY.has(program)) return { paths: args.filter(({ kind }) => kind === "glob") };

@@ -1,4 +1,7 @@
-/** The commands that run unasked: each ends by itself, writes nothing, starts nothing, and reads only what it names. */
+/**
+ * The commands that run without asking: each ends by itself, writes nothing, starts nothing, and reads only what it
+ * names.
+ */
 import { atMost, each, first, type Form, matcher, none } from "./forms.ts";
 
 const DIGITS = "-0123456789";
@@ -32,6 +35,8 @@ const GIT_LOG = `${GIT_DIFF} -i -n= --oneline --graph --decorate --no-decorate -
   --max-count= --skip= --since= --until= --after= --before= --author= --grep= --count`;
 const GIT_REFS = "--contains --merged --no-merged --points-at= --sort= --format= --color --no-color";
 
+const VERSIONED = String.raw`node|npm|bun|deno|python3?|pip3?|uv|ruby|perl|php|javac?|gcc|g\+\+|clang|c?make|git|docker|rg|jq`;
+
 const FORMS: readonly Form[] = [
   { command: "echo|true|false", text: Infinity },
   { command: "printf", options: "", accepts: first(PRINTF_FORMAT), text: Infinity },
@@ -39,7 +44,12 @@ const FORMS: readonly Form[] = [
   { command: "which|type|command -v", options: "-a", accepts: each(/^[\w.+-]+$/), text: Infinity },
   { command: "pwd|whoami|uname|nproc", options: "-LPamrs", accepts: none },
   { command: "date", options: "-uIR", accepts: each(/^\+/), text: Infinity },
-  { command: "(node|python3?) (--version|-V)|node -v", accepts: none },
+  { command: "sleep", accepts: each(/^[\d.]+[sm]?$/), text: Infinity },
+  // Not yarn, pnpm, cargo, rustc, go, mvn, gradle or dotnet: a project's files can choose the code that those run.
+  {
+    command: `(${VERSIONED}) --version|(node|npm|bun|ruby|perl|php) -v|(python|pip)3? -V|javac? -version`,
+    accepts: none,
+  },
   { command: "cd", options: "" },
   { command: String.raw`test|\[`, options: "-defrswxL", accepts: each(/^[^[\0]*$/) },
 
@@ -98,7 +108,6 @@ const FORMS: readonly Form[] = [
     textUnless: "-e --regexp --files",
   },
 
-  { command: "git --version", accepts: none },
   { command: "git status", options: "-sbvzunoal --short --branch --porcelain --untracked-files --ignored" },
   { command: "git diff", options: GIT_DIFF },
   { command: "git (log|show|rev-list|reflog show)", options: GIT_LOG },

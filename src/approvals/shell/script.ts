@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { type Assignment, type Command, parse, type Redirection, type Statement, type SyntaxNode } from "unbash";
 import { fromGitBash, joinAsWritten } from "../../base/paths.ts";
+import { constantOf, isConstantInput } from "./constants.ts";
 import { ASSIGNMENT, readWord, readWords, type ShellWord } from "./words.ts";
 
 /** One program with its arguments, after the variables that are set for it. */
@@ -94,9 +95,19 @@ class ScriptReader {
     const words = [node.name, ...node.args].flatMap((item): ShellWord[] => {
       if (item.type !== "Word") return this.#refuse(item);
       if (isEcho && STATUS_REPORT.test(item.text)) return [{ value: item.value, kind: "literal" }];
+      const constant = item === node.name ? undefined : constantOf(item);
+      if (constant !== undefined) {
+        // It is judged like any other `cat`, since `PATH` may lead to one of the project's.
+        this.commands.push({ words: [{ value: "cat", kind: "literal" }], folders, inputs: [] });
+        return [{ value: constant, kind: "literal" }];
+      }
       return readWords(item).map((word) => (word.kind === "computed" ? this.#refuse(item) : word));
     });
-    const inputs = node.redirects.flatMap((redirect) => this.#inputs(redirect));
+    // To most programs a here-document is code, which a rule for the program's name should not cover.
+    const takesMessage = words[0]?.value === "git" && words[1]?.value === "commit";
+    const inputs = node.redirects.flatMap((redirect) =>
+      takesMessage && isConstantInput(redirect) ? [] : this.#inputs(redirect),
+    );
     this.commands.push({ words: [...variables, ...words], folders, inputs });
 
     const [name, target, ...rest] = words;

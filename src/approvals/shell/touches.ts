@@ -38,12 +38,11 @@ interface Use {
 const TAKES_NO_FILES = new Set("exit return sleep wait kill seq set shift unset export local read :".split(" "));
 const MAX_MENTIONS = 2000;
 
-/** Without `isDenied`, nothing is searched for. */
 export async function findTouches(
   invocations: Invocations,
   reach: Reach,
   folders: readonly string[],
-  isDenied?: IsDenied,
+  isDenied: IsDenied,
 ): Promise<Touches> {
   const uses: Use[] = [
     ...invocations.commands.map(useOf),
@@ -60,7 +59,7 @@ export async function findTouches(
     let isKnown = !isOpen && paths.every(({ kind }) => kind !== "computed");
     try {
       for (const location of await reach.named(paths, folders)) touches.named.push({ access, location });
-      const suspects = isDenied ? await suspectsOf(use, reach, folders, (file) => isDenied(access, file)) : [];
+      const suspects = await suspectsOf(use, reach, folders, (file) => isDenied(access, file));
       for (const location of suspects) touches.suspected.push({ access, location });
     } catch (error) {
       if (!(error instanceof TooManyFiles)) throw error;

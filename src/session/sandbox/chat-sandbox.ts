@@ -1,6 +1,7 @@
+import { unreadablePatterns } from "../../approvals/denials.ts";
 import { locator, type Places } from "../../approvals/locations.ts";
 import { judge, type Policy } from "../../approvals/policy.ts";
-import { pathsOfRules, unreadablePatterns } from "../../approvals/sandboxing.ts";
+import { pathsOfRules } from "../../approvals/sandboxing.ts";
 import { errorMessage } from "../../base/errors.ts";
 import { realLocation } from "../../base/paths.ts";
 import { type Blocked, createSandbox, describeBlocked, type Sandbox } from "../../sandbox/sandbox.ts";
@@ -33,7 +34,7 @@ export class ChatSandbox implements SandboxHost {
     this.#context = context;
   }
 
-  /** What the file tools may read unasked: the commands' `$TMPDIR`, unless one has put a link in its place. */
+  /** What the file tools may read without asking: the commands' `$TMPDIR`, unless one has put a link in its place. */
   get readable(): string[] {
     const folder = this.#tempFolder;
     return folder !== undefined && realLocation(folder) === folder ? [folder] : [];
