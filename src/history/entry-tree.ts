@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { LabelEntry, SessionEntry, SessionTreeNode } from "../api/index.ts";
-import { mendEntry } from "./mend.ts";
+import { repairEntry } from "./repair.ts";
 
 /** A chat's entries as a tree. Nothing here recurses, since a long chat is a very deep tree. */
 export class EntryTree {
@@ -20,7 +20,7 @@ export class EntryTree {
 
   /** The entry becomes the leaf. Every entry comes through here, be it new or from a file. */
   add(entry: SessionEntry): void {
-    mendEntry(entry);
+    repairEntry(entry);
     this.entries.push(entry);
     this.byId.set(entry.id, entry);
     this.leafId = entry.id;

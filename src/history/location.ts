@@ -1,4 +1,4 @@
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import type { SessionHeader } from "../api/index.ts";
 import { expandPath, getAgentDir } from "../base/paths.ts";
 import { inProject } from "../base/worktree-record.ts";
@@ -20,3 +20,6 @@ export function configuredSessionDir(cwd: string, setting: string | undefined): 
 export function sessionFileName({ timestamp, id }: SessionHeader): string {
   return `${timestamp.replace(/[:.]/g, "-")}_${id}.jsonl`;
 }
+
+/** An id may have underscores of its own. */
+export const idInFileName = (path: string): string => basename(path, ".jsonl").replace(/^[^_]*_/, "");

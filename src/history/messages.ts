@@ -1,5 +1,5 @@
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
-import type { Message, UserMessage } from "@earendil-works/pi-ai";
+import type { AssistantMessage, Message, ToolResultMessage, UserMessage } from "@earendil-works/pi-ai";
 import type { BashExecutionMessage } from "../api/index.ts";
 
 /** Gives the kinds of message that only an agent knows a form that a model can read. */
@@ -51,6 +51,37 @@ export function adoptOrphanResults(messages: Message[]): Message[] {
     const heading = { type: "text", text: `The result of an earlier call of ${message.toolName}:` } as const;
     return { role: "user", content: [heading, ...message.content], timestamp: message.timestamp };
   });
+}
+
+/** Results are stored when the last call of a reply ends, so any of its calls may have finished, or never begun. */
+const NO_RESULT =
+  "The result of this call was not recorded, as happens when Pier is closed while it works. The call may have run in full, in part or not at all. Check what it did before you repeat it.";
+
+export const hasFailed = ({ stopReason }: AssistantMessage): boolean =>
+  stopReason === "error" || stopReason === "aborted";
+
+/** Answers each call that has no result. The provider library's own answer reads as if the call had done nothing. */
+export function answerOpenCalls(messages: readonly Message[]): Message[] {
+  const answered = new Set(messages.flatMap((message) => (message.role === "toolResult" ? message.toolCallId : [])));
+  const complete: Message[] = [];
+  const owed: ToolResultMessage[] = [];
+  for (const message of messages) {
+    if (message.role !== "toolResult") complete.push(...owed.splice(0));
+    complete.push(message);
+    // A failed reply is never sent.
+    if (message.role !== "assistant" || hasFailed(message)) continue;
+    for (const part of message.content)
+      if (part.type === "toolCall" && !answered.has(part.id))
+        owed.push({
+          role: "toolResult",
+          toolCallId: part.id,
+          toolName: part.name,
+          content: [{ type: "text", text: NO_RESULT }],
+          isError: true,
+          timestamp: message.timestamp,
+        });
+  }
+  return [...complete, ...owed];
 }
 
 function describeCommand({ command, output, exitCode, cancelled, fullOutputPath }: BashExecutionMessage): string {

@@ -1,7 +1,9 @@
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { ContextEditEntry, SessionEntry, SessionProjection } from "../api/index.ts";
 
-/** What the model sees of a branch: the latest compaction in place of what it sums up, with context edits applied. */
+/**
+ * What the model sees of a branch: the latest compaction in place of what it summarizes, with context edits applied.
+ */
 export function projectBranch(branch: readonly SessionEntry[]): SessionProjection {
   const edits = new Map<string, ContextEditEntry>();
   let thinkingLevel = "off";

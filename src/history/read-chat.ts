@@ -1,8 +1,8 @@
 import { readFileSync, statSync } from "node:fs";
-import { basename } from "node:path";
 import type { SessionEntry, SessionHeader } from "../api/index.ts";
 import { errorMessage, FileError, type Problem } from "../base/errors.ts";
 import { isJsonObject, type JsonObject } from "../base/json-file.ts";
+import { idInFileName } from "./location.ts";
 
 export const CURRENT_SESSION_VERSION = 3;
 export const MAX_CHAT_BYTES = 500 * 1024 * 1024;
@@ -16,6 +16,8 @@ export interface StoredChat {
   /** In the current format. Every parent comes before its children. */
   entries: SessionEntry[];
   problems: Problem[];
+  /** An entry that others follow is lost. A write that was torn leaves no gap, since nothing refers to it. */
+  hasGap: boolean;
   /** The format on disk. */
   version: number;
   /** In bytes. */
@@ -68,12 +70,13 @@ function parseChat(path: string, bytes: Buffer): StoredChat | undefined {
   if (version > CURRENT_SESSION_VERSION) throw new Error(`its format, version ${version}, needs a newer Pier`);
   header ??= {
     type: "session",
-    id: basename(path, ".jsonl").replace(/^.*_/, ""),
+    id: idInFileName(path),
     timestamp: chain.entries[0]?.timestamp ?? "",
     cwd: "",
   };
-  const { entries } = chain;
-  return { header: { ...header, version: CURRENT_SESSION_VERSION }, entries, problems, version, size: bytes.length };
+  const { entries, hasGap } = chain;
+  const size = bytes.length;
+  return { header: { ...header, version: CURRENT_SESSION_VERSION }, entries, problems, hasGap, version, size };
 }
 
 /** Decodes line by line, so that the file is never held as one string. `trim` takes off a byte order mark too. */
@@ -120,6 +123,10 @@ class Chain {
   readonly #successors = new Map<string, string>();
   /** For each line after the header, how many entries came before it. Version 1 refers to entries by line. */
   readonly #countsBefore: number[] = [];
+
+  get hasGap(): boolean {
+    return this.#successors.size > 0;
+  }
 
   skip(text: string): void {
     this.#countsBefore.push(this.entries.length);

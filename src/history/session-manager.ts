@@ -10,7 +10,7 @@ import { inProject, worktreeAt } from "../base/worktree-record.ts";
 import { ChatFile } from "./chat-file.ts";
 import { EntryTree } from "./entry-tree.ts";
 import { chatFiles, ChatIndex } from "./listing.ts";
-import { sessionDirFor, sessionFileName } from "./location.ts";
+import { idInFileName, sessionDirFor, sessionFileName } from "./location.ts";
 import { contextEntries, projectBranch } from "./projection.ts";
 import { CURRENT_SESSION_VERSION, NotAChatError, readChat } from "./read-chat.ts";
 import { SessionInUseError } from "./writer-lock.ts";
@@ -97,7 +97,7 @@ export class SessionManager implements Omit<Api.Public<Api.SessionManager>, "_pe
   }
 
   static findById(cwd: string, id: string, sessionDir?: string): string | undefined {
-    return chatFiles(sessionDir ?? sessionDirFor(cwd)).find(({ path }) => path.endsWith(`_${id}.jsonl`))?.path;
+    return chatFiles(sessionDir ?? sessionDirFor(cwd)).find(({ path }) => idInFileName(path) === id)?.path;
   }
 
   static async list(
@@ -235,6 +235,11 @@ export class SessionManager implements Omit<Api.Public<Api.SessionManager>, "_pe
     if (entryId === null) this.resetLeaf();
     else this.branch(entryId);
     return this.#append({ type: "branch_summary", fromId, summary, details, fromHook, usage });
+  }
+
+  /** For a replay, in memory: takes a saved entry as it is, and makes it the leaf. */
+  restore(entry: SessionEntry): void {
+    this.#tree.add(entry);
   }
 
   // Appending. Each gives the new entry's id.

@@ -1,5 +1,42 @@
-import type { Usage } from "@earendil-works/pi-ai";
-import type { SessionEntry } from "../api/index.ts";
+import type { AgentMessage } from "@earendil-works/pi-agent-core";
+import { type AssistantMessage, contentText, type Usage } from "@earendil-works/pi-ai";
+import type { ContextUsage, ReadonlySessionManager, SessionEntry, SessionStats } from "../api/index.ts";
+
+/** The figures of a chat, as pi's API gives them. */
+export function sessionStats(
+  history: Pick<ReadonlySessionManager, "getEntries" | "getSessionFile" | "getSessionId">,
+  contextUsage: ContextUsage | undefined,
+): SessionStats {
+  const entries = history.getEntries();
+  const messages = entries.flatMap((entry) => (entry.type === "message" ? [entry.message] : []));
+  const replies = messages.filter((message) => message.role === "assistant");
+  const { input, output, cacheRead, cacheWrite, cost } = totalUsage(entries);
+  return {
+    sessionFile: history.getSessionFile(),
+    sessionId: history.getSessionId(),
+    userMessages: messages.filter(({ role }) => role === "user").length,
+    assistantMessages: replies.length,
+    toolCalls: replies.flatMap(({ content }) => content).filter(({ type }) => type === "toolCall").length,
+    toolResults: messages.filter(({ role }) => role === "toolResult").length,
+    totalMessages: messages.length,
+    tokens: { input, output, cacheRead, cacheWrite, total: input + output + cacheRead + cacheWrite },
+    cost: cost.total,
+    contextUsage,
+  };
+}
+
+export function lastReplyIn(entries: readonly SessionEntry[]): AssistantMessage | undefined {
+  for (const entry of entries.toReversed())
+    if (entry.type === "message" && entry.message.role === "assistant") return entry.message;
+  return undefined;
+}
+
+/** The text of the last reply that has any. */
+export function lastReplyText(messages: readonly AgentMessage[]): string | undefined {
+  const textOf = (message?: AgentMessage): string =>
+    message?.role === "assistant" ? contentText(message.content).trim() : "";
+  return textOf(messages.findLast(textOf)) || undefined;
+}
 
 /** What a chat has used and cost in all, on every branch, with summaries, tools and sub-agents. */
 export function totalUsage(entries: readonly SessionEntry[]): Usage {

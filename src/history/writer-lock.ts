@@ -15,7 +15,7 @@ export class SessionInUseError extends Error {
 
   constructor(path: string) {
     super(
-      `This chat is open somewhere else, and two writers would tangle it. Close it there, or fork it: ${path}\n` +
+      `This chat is open somewhere else, and writing to it from both places would corrupt it. Close it there, or fork it: ${path}\n` +
         `If that Pier has crashed, try again in ${SILENCE_MS / 1000} seconds, or delete ${basename(path)}.pier-lock beside it.`,
     );
     this.path = path;

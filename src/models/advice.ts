@@ -32,7 +32,8 @@ const RULES: Rule[] = [
   [
     [/needs the environment variable|comes from a command/],
     "sign-in",
-    (s) => `The key or a header for ${s.provider} could not be read. Mend its source, or enter a key.`,
+    (s) =>
+      `The key or a header for ${s.provider} could not be read. Fix the variable or command that it comes from, or enter a key.`,
   ],
   [
     [/is not configured|no api key/i],
@@ -103,7 +104,7 @@ const RULES: Rule[] = [
   [
     [/overloaded|unavailable/i, status("5\\d\\d")],
     "retry",
-    (s) => `${s.provider} has trouble on its side. Try again in a moment.`,
+    (s) => `${s.provider} has a problem on its side. Try again in a moment.`,
   ],
 ];
 

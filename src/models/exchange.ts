@@ -1,4 +1,3 @@
-import { ReadableStream } from "node:stream/web";
 import type { FetchFunction } from "@earendil-works/pi-ai";
 import { describeWait } from "./passing-failures.ts";
 
@@ -6,7 +5,7 @@ import { describeWait } from "./passing-failures.ts";
 const FETCH_IDLE_LIMIT_MS = 300_000;
 /** How much of an answer is kept to explain it, and of an error to store. */
 const KEPT_CHARS = 4000;
-/** How much is read of an answer that is no stream. */
+/** How much is read of an answer that is not a stream. */
 const MAX_REFUSAL_BYTES = 100_000;
 
 const isWebPage = (body: string): boolean => /^\s*<[!?a-z]/i.test(body);
@@ -19,7 +18,7 @@ export class Exchange {
 
   constructor(stallMs: number | undefined, heard: (bytes: number) => void) {
     this.#heard = heard;
-    this.#send = (stallMs ?? Infinity) > FETCH_IDLE_LIMIT_MS ? patientFetch : fetch;
+    this.#send = (stallMs ?? Infinity) > FETCH_IDLE_LIMIT_MS ? fetchWithoutIdleLimit : fetch;
   }
 
   readonly fetch: FetchFunction = async (input, init) => {
@@ -66,8 +65,8 @@ export class Exchange {
  * A `fetch` with no idle limit. That of Node's is set by a dispatcher, which VS Code replaces with its own. This one is
  * built on `node:http`, which follows VS Code's proxy and certificates too.
  */
-async function patientFetch(input: string | URL | Request, init?: RequestInit): Promise<Response> {
-  const { default: send } = await import("node-fetch");
+async function fetchWithoutIdleLimit(input: string | URL | Request, init?: RequestInit): Promise<Response> {
+  const [{ default: send }, { ReadableStream }] = await Promise.all([import("node-fetch"), import("node:stream/web")]);
   const request = new Request(input, init);
   const { body, status, statusText, headers } = await send(request.url, {
     method: request.method,

@@ -47,7 +47,7 @@ export async function chooseModel(models: ModelRuntime, wishes: ModelWishes): Pr
     return { ...choice, warning: [warning ?? [], reasons].flat().join(" ") || undefined };
   };
   if (!saved) return warned(choice.warning);
-  const instead = choice.model ? ` It goes on with ${referenceOf(choice.model)}.` : "";
+  const instead = choice.model ? ` It continues with ${referenceOf(choice.model)}.` : "";
   return warned(`This chat used ${saved.provider}/${saved.modelId}, which is not available.${instead}`);
 }
 

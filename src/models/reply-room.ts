@@ -1,7 +1,7 @@
 import { type Api, type Context, type Model, normalizeContext } from "@earendil-works/pi-ai";
 import { estimateContextTokens } from "@earendil-works/pi-ai/utils/estimate";
 
-/** A reply is never given less. It is better that the server refuses a request, which compaction can mend. */
+/** A reply is never given less. It is better that the server refuses a request, which compaction can repair. */
 export const MIN_REPLY_TOKENS = 512;
 
 /** What pi-ai takes off any window before it works out a request's output limit. */

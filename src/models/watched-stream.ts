@@ -8,11 +8,10 @@ import {
   type Model,
 } from "@earendil-works/pi-ai";
 import { errorMessage } from "../base/errors.ts";
+import { LONGEST_TIMER_MS } from "../base/numbers.ts";
 import { Exchange } from "./exchange.ts";
 import { Runaway } from "./replies/runaway.ts";
 
-/** Longer delays overflow a timer, which then fires at once. */
-export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** How much a server may send that the provider makes nothing of. */
 const MAX_UNREAD_BYTES = 32_000_000;
 const KEPT_CHARS = 20_000;
@@ -23,7 +22,7 @@ interface WatchOptions {
   signal?: AbortSignal;
   stallMs?: number;
   /** Has the last word on a reply that the provider counts as finished. */
-  mend?: (reply: AssistantMessage) => AssistantMessage;
+  repair?: (reply: AssistantMessage) => AssistantMessage;
 }
 
 /**
@@ -34,7 +33,7 @@ interface WatchOptions {
 export function watchStream(
   model: Model<Api>,
   start: (signal: AbortSignal, fetch: FetchFunction) => AssistantMessageEventStream,
-  { signal, stallMs, mend = (reply) => reply }: WatchOptions,
+  { signal, stallMs, repair = (reply) => reply }: WatchOptions,
 ): AssistantMessageEventStream {
   const output = createAssistantMessageEventStream();
   const request = new AbortController();
@@ -54,7 +53,7 @@ export function watchStream(
   const exchange = new Exchange(stallMs, (bytes) => {
     timer?.refresh();
     unreadBytes += bytes;
-    if (unreadBytes > MAX_UNREAD_BYTES) fail("error", "The server sent data that is no reply and would not end.");
+    if (unreadBytes > MAX_UNREAD_BYTES) fail("error", "The server sent data that is not a reply and would not end.");
   });
   const explained = (reply: AssistantMessage): AssistantMessage =>
     reply.stopReason === "error" ? { ...reply, errorMessage: exchange.explain(reply.errorMessage ?? "") } : reply;
@@ -62,7 +61,7 @@ export function watchStream(
   const forward = async (): Promise<void> => {
     for await (const event of start(request.signal, exchange.fetch)) {
       if (request.signal.aborted) return;
-      if (event.type === "done") return output.push(endingOf(explained(mend(event.message))));
+      if (event.type === "done") return output.push(endingOf(explained(repair(event.message))));
       if (event.type === "error") return output.push({ ...event, error: explained(event.error) });
       output.push(event);
       partial = event.partial;

@@ -39,7 +39,7 @@ function parse(
   const [error] = document.errors;
   if (error) {
     const line = header.line + yaml.slice(0, error.pos[0]).split("\n").length;
-    // The usual slip is a nested value with a colon in it, for which the parser's own words are no help.
+    // The usual mistake is a nested value with a colon in it, for which the parser's own words are no help.
     const reason = error.code === "BLOCK_AS_IMPLICIT_KEY" ? 'a value that holds ": " needs quotes' : error.message;
     throw failure(`the front matter is not valid YAML: ${reason}`, line);
   }

@@ -16,7 +16,7 @@ export function byKind<T>(make: (kind: ResourceKind) => T): ByKind<T> {
 }
 
 const FILE_NAMES: ByKind<RegExp> = {
-  extensions: /(?<!\.d)\.[jt]s$/,
+  extensions: /(?<!\.d)\.[jt]s$/i,
   skills: /\.md$/i,
   prompts: /\.md$/i,
   themes: /\.json$/i,
@@ -52,7 +52,7 @@ export class Scanner {
     return skillsAmong(listFolder(folder, this.#problems), (level) => level > 0);
   }
 
-  /** What a package's manifest lists, or else what its conventional folders hold. With neither, it is no package. */
+  /** What a package's manifest lists, or else what its conventional folders hold. With neither, it is not a package. */
   package(root: string): ByKind<string[]> | undefined {
     const manifest = this.#manifest(root);
     if (manifest) return byKind((kind) => this.#declared(kind, root, manifest));

@@ -39,6 +39,8 @@ export class Extension {
   readonly messageRenderers = new Map<string, MessageRenderer>();
   readonly entryRenderers = new Map<string, EntryRenderer>();
   readonly toolRenderers: ToolRendererResolver[] = [];
+  /** The `customType` of each message that it has sent, by which its part of the context is known. */
+  readonly messageTypes = new Set<string>();
   readonly providers = new Set<string>();
   markdownTransformer: MarkdownTransformerRegistration | undefined;
 

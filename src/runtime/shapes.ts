@@ -5,7 +5,7 @@
 import * as v from "valibot";
 import { abridged, errorMessage } from "../base/errors.ts";
 import { storable } from "../base/storable.ts";
-import { isSoundContent } from "../history/mend.ts";
+import { isSoundContent } from "../history/repair.ts";
 
 /** About a million tokens, which is more than any model takes beside a conversation. */
 export const MAX_MESSAGE_CHARS = 4_000_000;
@@ -69,6 +69,7 @@ const usage = v.nullish(v.pipe(data, v.looseObject({ ...counts, totalTokens: cou
 // Content
 
 const image = v.objectWithRest({ type: v.literal("image"), data: textUpTo(MAX_IMAGE_CHARS), mimeType: name }, data);
+export const images = v.array(image);
 const numberAsText = converted((value) => (typeof value === "number" ? String(value) : value));
 
 function blocks(words: v.GenericSchema<string, string>) {
@@ -118,7 +119,7 @@ export const usageRecord = v.objectWithRest({ usage }, data);
 
 // What handlers return
 
-export const input = v.looseObject({ text, images: v.nullish(v.array(image)) });
+export const input = v.looseObject({ text, images: v.nullish(images) });
 export const runStart = v.looseObject({ message: v.nullish(customMessage), systemPrompt: v.nullish(text) });
 export const context = v.looseObject({ messages: v.array(message) });
 export const finishedMessage = v.looseObject({

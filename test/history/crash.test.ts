@@ -18,7 +18,9 @@ const RUN: Reply[] = [
 ];
 /** A little fewer than the events of that run. */
 const EVENTS = 50;
-const KILLS = fc.sample(fc.noBias(fc.integer({ min: 1, max: EVENTS })), { seed: 1, numRuns: 100 });
+const POINTS = Array.from({ length: EVENTS }, (_, index) => index + 1);
+/** Every point once, mixed, so that a chat is killed both early and late in a run. */
+const KILLS = fc.sample(fc.shuffledSubarray(POINTS, { minLength: EVENTS }), { seed: 1, numRuns: 1 }).flat();
 
 /** Continues the chat, and kills the process from outside once it has printed so many events. */
 async function killAfter(project: Project, events: number) {
@@ -60,7 +62,7 @@ const storedMessages = (project: Project) =>
     .flatMap((path) => SessionManager.open(path).getBranch())
     .flatMap((entry) => (entry.type === "message" ? [entry.message] : []));
 
-test("killed at 100 random points, a chat keeps every finished message and goes on", { timeout: 600_000 }, async () => {
+test("killed after any event, a chat keeps every finished message and goes on", { timeout: 600_000 }, async () => {
   let endedInCall = 0;
   for (let first = 0; first < KILLS.length; first += 5) {
     const project = await useProject();

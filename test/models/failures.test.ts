@@ -22,7 +22,7 @@ test.each<[FullReply, string, string, boolean]>([
   [{ status: 429, message: "Too many tokens per minute" }, "retry", "limiting requests", true],
   [{ status: 429, message: "insufficient_quota" }, "pick-model", "reached its limit", false],
   [{ status: 400, message: "prompt is too long: 401 tokens > 400 maximum" }, "compact", "no longer fits", false],
-  [{ status: 503 }, "retry", "trouble on its side", true],
+  [{ status: 503 }, "retry", "a problem on its side", true],
   [{ text: "half", cut: true }, "retry", "cut off", true],
 ])("%j is explained", async (reply, next, cause, retried) => {
   const { server, model, send } = await useModel();

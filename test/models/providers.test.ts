@@ -111,7 +111,7 @@ describe("models.json", () => {
     expect(ids(await models.getAvailable())).toEqual(["main"]);
   });
 
-  test("a broken file names its line, and a refresh takes up the mended one", async () => {
+  test("a broken file names its line, and a refresh takes up the fixed one", async () => {
     const { start, local, write } = await useModels();
     write("models.json", '{\n"providers": {\n"a" {} } }');
     const models = await start();

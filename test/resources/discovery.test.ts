@@ -43,6 +43,11 @@ test("extensions load in the order that pi loads them", async () => {
   }
 });
 
+test("an extension is found whatever the letter case of its ending", async () => {
+  const { find, short } = usePlace(empty("agent/extensions/GUARD.TS", "agent/extensions/TYPES.D.TS"));
+  expect(short((await find()).extensions)).toEqual(["agent/extensions/GUARD.TS"]);
+});
+
 test("without trust nothing of the project's is found", async () => {
   const files = empty("work/.pi/extensions/a.ts", "work/.pi/prompts/a.md", "work/.agents/skills/a/SKILL.md");
   expect(await usePlace(files, { trusted: false }).find()).toMatchObject({ extensions: [], prompts: [], skills: [] });

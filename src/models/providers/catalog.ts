@@ -66,14 +66,5 @@ export function isBuiltIn(provider: string): boolean {
 }
 
 export async function importCatalog(): Promise<Catalog> {
-  const [all, oauth, bedrock] = await Promise.all([
-    import("@earendil-works/pi-ai/providers/all"),
-    import("@earendil-works/pi-ai/lazy-oauth"),
-    import("@earendil-works/pi-ai/lazy-bedrock-provider"),
-  ]);
-  // Without these, pi-ai imports the flows and the AWS SDK by paths that a bundle does not have.
-  oauth.registerLazyOAuthFlows();
-  bedrock.registerLazyBedrockProvider();
-  const providers = new Map(all.builtinProviders().map((provider) => [provider.id, provider]));
-  return { providers, gateway: all.radiusProvider };
+  return (await import("./built-in.ts")).createCatalog();
 }

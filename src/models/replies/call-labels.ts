@@ -8,14 +8,15 @@ export const isCall = (part: Content[number]): part is ToolCall => part.type ===
 
 /** Labels the calls of a new reply, and drops those that are nothing but a label. */
 export function withValidCalls(content: Content, earlier: readonly Message[], tools: readonly Tool[]): Content {
-  if (!content.some(isCall)) return content;
-  const calls = earlier.flatMap((message) => (message.role === "assistant" ? message.content.filter(isCall) : []));
-  const taken = new Set(["", ...calls.map(({ id }) => id)]);
+  const free = new Set(content.filter(isCall).map(({ id }) => id));
+  if (free.size === 0) return content;
+  free.delete("");
+  for (const message of earlier)
+    if (message.role === "assistant") for (const part of message.content) if (isCall(part)) free.delete(part.id);
   return content.flatMap((part): Content => {
     if (!isCall(part)) return [part];
     if (!part.name && !part.argumentsError && Object.keys(part.arguments).length === 0) return [];
-    const id = taken.has(part.id) ? callId(randomUUID()) : part.id;
-    taken.add(id);
+    const id = free.delete(part.id) ? part.id : callId(randomUUID());
     return [{ ...part, id, name: tools.some(({ name }) => name === part.name) ? part.name : validName(part.name) }];
   });
 }
@@ -37,9 +38,9 @@ export function relabelStoredCalls(messages: Message[]): Message[] {
       const id = taken.has(part.id) ? callId(`${message.timestamp}/${taken.size}`) : part.id;
       taken.add(id);
       unanswered.push({ stored: part.id, id });
-      return { ...part, id, name: part.name || validName("") };
+      return id === part.id && part.name ? part : { ...part, id, name: part.name || validName("") };
     });
-    return { ...message, content };
+    return content.every((part, index) => part === message.content[index]) ? message : { ...message, content };
   });
 }
 

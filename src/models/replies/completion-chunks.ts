@@ -22,8 +22,8 @@ interface Piece {
   json: string;
 }
 
-/** Gives a function that mends, in place, each chunk of one reply before pi-ai reads it. */
-export function chunkMender(): (chunk: unknown) => void {
+/** Gives a function that repairs, in place, each chunk of one reply before pi-ai reads it. */
+export function chunkRepairer(): (chunk: unknown) => void {
   const calls: Piece[] = [];
   return (chunk) => {
     const delta = (chunk as { choices?: ({ delta?: Delta | null } | null)[] | null } | null)?.choices?.[0]?.delta;
@@ -67,8 +67,8 @@ function place(delta: CallDelta, calls: Piece[]): CallDelta[] {
   call.id ||= piece.id;
   call.name ||= piece.name;
   call.json += json;
-  const mended = delta.function && { function: { name: call.name, arguments: json } };
-  return [{ ...delta, ...mended, index: calls.lastIndexOf(call), id }];
+  const repaired = delta.function && { function: { name: call.name, arguments: json } };
+  return [{ ...delta, ...repaired, index: calls.lastIndexOf(call), id }];
 }
 
 function labelledAlike({ index, id, name }: Piece, calls: readonly Piece[]): Piece | undefined {

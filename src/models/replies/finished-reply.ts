@@ -9,18 +9,17 @@ type Content = AssistantMessage["content"];
  * Gives a finished reply the shape that the loop can act on, and that a strict server will take back. One with nothing
  * to act on becomes an error, worded so that pi-ai counts it as passing.
  */
-export function mendReply(reply: AssistantMessage, context: Context): AssistantMessage {
+export function repairReply(reply: AssistantMessage, context: Context): AssistantMessage {
   const tools = context.tools ?? getCurrentTools(context.messages);
   const content = withValidCalls(withTextCalls(withReasoningApart(reply.content), tools), context.messages, tools);
-  const mended = { ...reply, content };
+  const repaired = { ...reply, content };
   // The loop runs no call of a reply that was cut off, and tells the model so.
-  if (reply.stopReason !== "stop" && reply.stopReason !== "toolUse") return mended;
-  if (content.some(isCall)) return reply.content.some(isCall) ? mended : { ...mended, stopReason: "toolUse" };
-  if (reply.stopReason === "toolUse") {
-    return { ...mended, stopReason: "error", errorMessage: "The reply ended without the tool call that it announced." };
-  }
+  if (reply.stopReason !== "stop" && reply.stopReason !== "toolUse") return repaired;
+  if (content.some(isCall)) return reply.content.some(isCall) ? repaired : { ...repaired, stopReason: "toolUse" };
+  const failed = (errorMessage: string): AssistantMessage => ({ ...repaired, stopReason: "error", errorMessage });
+  if (reply.stopReason === "toolUse") return failed("The reply ended without the tool call that it announced.");
   const answers = content.some((part) => part.type === "text" && /\S/.test(part.text));
-  return answers ? mended : { ...mended, stopReason: "error", errorMessage: "The model returned an empty response." };
+  return answers ? repaired : failed("The model returned an empty response.");
 }
 
 /** Also for a reply that is still arriving. */

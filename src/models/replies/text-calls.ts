@@ -1,5 +1,6 @@
 /** Reads the tool calls that a model wrote as text, which happens when its server does not parse them. */
 import { parseJsonWithRepair, parseToolCallArguments, type Tool, type ToolCall } from "@earendil-works/pi-ai";
+import { isJsonObject } from "../../base/json-file.ts";
 import { unquoted } from "./quoting.ts";
 
 /** A call with an `argumentsError` does not run: that text is its result. */
@@ -27,7 +28,7 @@ const UNREADABLE = "This call could not be read, so nothing ran. Make it again, 
 const AMID_TEXT =
   "This call stands in the middle of your text, so nothing ran. To make it, end your reply with it. To only show it, put it in a code block.";
 
-/** Undefined if the reply attempts no call. Markup that it quotes or explains is no attempt. */
+/** Undefined if the reply attempts no call. Markup that it quotes or explains is not an attempt. */
 export function readTextCalls(reply: string, tools: Tools): TextCalls | undefined {
   const whole = reply.trim();
   const fenced = /^```\w*\s([^]*)```$/.exec(whole)?.[1]?.trim();
@@ -98,8 +99,8 @@ function readJsonCalls(text: string, strict: boolean): Read<TextCall[]> | undefi
 }
 
 function toCall(value: unknown, strict: boolean): TextCall | undefined {
-  if (!isObject(value)) return undefined;
-  if (isObject(value.function)) return toCall(value.function, strict);
+  if (!isJsonObject(value)) return undefined;
+  if (isJsonObject(value.function)) return toCall(value.function, strict);
   const { name, ...others } = value;
   const given = others.arguments ?? others.parameters;
   if (typeof name !== "string") return undefined;
@@ -108,8 +109,8 @@ function toCall(value: unknown, strict: boolean): TextCall | undefined {
 }
 
 /**
- * The object or array at the start of `text`. Mends only what cannot change a value: trailing commas, raw line breaks,
- * and brackets that are missing before a later bracket or the closing tag. JSON that merely stops was cut off.
+ * The object or array at the start of `text`. Repairs only what cannot change a value: trailing commas, raw line
+ * breaks, and brackets that are missing before a later bracket or the closing tag. JSON that merely stops was cut off.
  */
 function readJson(text: string): Read<unknown> | undefined {
   if (!/^[[{]/.test(text)) return undefined;
@@ -139,7 +140,7 @@ function readFunction(text: string, tools: Tools): Read<TextCall[]> | undefined 
   if (json) return { value: [{ name, ...parseToolCallArguments(JSON.stringify(json.value)) }], rest: json.rest };
 
   const schema: unknown = tools.find((tool) => tool.name === name)?.parameters;
-  const properties = isObject(schema) && isObject(schema.properties) ? schema.properties : {};
+  const properties = isJsonObject(schema) && isJsonObject(schema.properties) ? schema.properties : {};
   const elements = /<parameter=([\w.-]+)>(?:\r?\n)?([^]*?)(?:\r?\n)?<\/parameter>\s*(?=<parameter=|<\/function>)/gy;
   const entries: [string, unknown][] = [];
   let end = head.length;
@@ -155,7 +156,7 @@ function readFunction(text: string, tools: Tools): Read<TextCall[]> | undefined 
 
 /** Every value is written as text, so only the tool's schema tells `1` from `"1"`. */
 function typed(value: string, schema: unknown): unknown {
-  if (!isObject(schema) || schema.type === "string") return value;
+  if (!isJsonObject(schema) || schema.type === "string") return value;
   try {
     return parseJsonWithRepair(value);
   } catch {
@@ -167,6 +168,3 @@ function failed(markup: string, reason: string, quote = true): TextCall {
   const name = /(?:["']name["']\s*:\s*["']|<function=|name=")([\w.-]+)/.exec(markup)?.[1] ?? "";
   return { name, arguments: {}, argumentsError: quote ? `${reason} You wrote:\n${markup.slice(0, 1000)}` : reason };
 }
-
-const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);

@@ -2,6 +2,8 @@ import { existsSync } from "node:fs";
 import { isAbsolute, relative } from "node:path";
 import { errorMessage, type Problem } from "../../base/errors.ts";
 import { isJsonObject, type JsonEdit, type JsonObject, readJsonFile } from "../../base/json-file.ts";
+import { counted } from "../../base/numbers.ts";
+import { isScript } from "../../base/script-files.ts";
 import { typeOf } from "../folder.ts";
 import { withSlashes } from "../patterns.ts";
 import { type Place, type Scope, scopeDir } from "../place.ts";
@@ -16,9 +18,7 @@ import type { Task } from "./task.ts";
 
 /** What the user is told before a package is installed. */
 export const RIGHTS_WARNING =
-  "A package's code runs with your rights: it can read and change your files, use your keys and reach the network. Install only what you trust.";
-
-const SCRIPT = /\.[cm]?[jt]sx?$/i;
+  "A package's code runs with your permissions: it can read and change your files, use your keys and reach the network. Install only what you trust.";
 
 export interface ListedPackage extends DeclaredPackage {
   installed: boolean;
@@ -76,7 +76,7 @@ export class PackageManager {
     if (source.type !== "local") await this.#store(folder, task).fetch(source);
     else if (!existsSync(root))
       throw new Error(`${root} does not exist. For a package from npm, write npm:${written}.`);
-    else if (typeOf(root) === "file" && !SCRIPT.test(root))
+    else if (typeOf(root) === "file" && !isScript(root))
       throw new Error(`${root} is neither a folder nor a TypeScript or JavaScript file.`);
 
     const offered = offeredBy(new Scanner([]), root, source.type === "local");
@@ -160,7 +160,7 @@ export function describePackage({ installed, version, contents }: ListedPackage)
 function describeContents(contents: ByKind<unknown[]>): string {
   const counts = RESOURCE_KINDS.flatMap((kind) => {
     const { length } = contents[kind];
-    return length === 0 ? [] : [`${length} ${length === 1 ? kind.slice(0, -1) : kind}`];
+    return length === 0 ? [] : [counted(length, kind.slice(0, -1))];
   });
   return counts.join(", ") || "no extensions, skills, prompts or themes";
 }

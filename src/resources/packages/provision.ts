@@ -8,7 +8,7 @@ import { isPinned, packageRoot, parseSource, type RemoteSource } from "./source.
 import type { PackageStore } from "./store.ts";
 
 /** A chat waits for these installs, so one that hangs is given up. */
-const PATIENCE_MINUTES = 3;
+const TIME_LIMIT_MINUTES = 3;
 /** Without a network, npm would otherwise keep the chat waiting for over a minute. */
 const NO_RETRIES = { npm_config_fetch_retries: "0" };
 
@@ -64,13 +64,13 @@ export class Provisioner {
   /** Returns why the work failed, if it did. */
   async #attempt(folder: string, work: (store: PackageStore) => Promise<unknown>): Promise<string | undefined> {
     if (isOffline()) return "offline mode is on";
-    const signal = AbortSignal.timeout(PATIENCE_MINUTES * 60_000);
+    const signal = AbortSignal.timeout(TIME_LIMIT_MINUTES * 60_000);
     try {
       const { PackageStore } = await import("./store.ts");
       await work(new PackageStore(folder, this.#settings, { signal, env: NO_RETRIES }));
       return undefined;
     } catch (error) {
-      return signal.aborted ? `it took over ${PATIENCE_MINUTES} minutes` : errorMessage(error);
+      return signal.aborted ? `it took over ${TIME_LIMIT_MINUTES} minutes` : errorMessage(error);
     }
   }
 }

@@ -4,7 +4,7 @@ import type * as Api from "../../api/index.ts";
 import { deepCopy } from "../../base/deep-copy.ts";
 import { errorMessage } from "../../base/errors.ts";
 import { isJsonObject } from "../../base/json-file.ts";
-import { mendMessage } from "../../history/mend.ts";
+import { repairMessage } from "../../history/repair.ts";
 import type { ExtensionResources, ReadResources } from "../../resources/resources.ts";
 import type { Extension } from "../extension.ts";
 import * as shapes from "../shapes.ts";
@@ -119,7 +119,7 @@ export function chainMessages<Event extends { messages: AgentMessage[] }>(): Rul
         outcome() {
           // A handler may have changed them in place.
           const kept = messages.filter((message) => isJsonObject(message));
-          kept.forEach(mendMessage);
+          kept.forEach(repairMessage);
           return kept;
         },
       };
@@ -215,10 +215,11 @@ export const collectRunStart: Rule<
     const verify = (): unknown => shapes.accept(shapes.runStart, { systemPrompt: event.systemPrompt }, "The prompt");
     return {
       ...editable(event, event.systemPromptOptions, verify),
-      take(result) {
+      take(result, from) {
         if (!isJsonObject(result)) return;
         const { message, systemPrompt } = shapes.accept<Api.BeforeAgentStartEventResult>(shapes.runStart, result);
         if (message) messages.push(message);
+        if (message) from.messageTypes.add(message.customType);
         if (typeof systemPrompt === "string") event.systemPromptOptions.forceSystemPrompt = systemPrompt;
       },
       outcome: () => messages,
@@ -263,8 +264,11 @@ export function boundary<Event extends Api.BoundaryState>(): Rule<Event, Loose<A
       return {
         event: () => event,
         take(result, from) {
-          if (result?.entries !== undefined)
+          if (result?.entries !== undefined) {
             event.entries = shapes.accept(shapes.proposal, { entries: result.entries }).entries;
+            for (const draft of event.entries)
+              if (draft.type === "custom_message") from.messageTypes.add(draft.customType);
+          }
           if (result?.continue !== undefined) event.continue = result.continue;
           if (result?.entries ?? result?.continue) by = from;
         },

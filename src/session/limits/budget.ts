@@ -1,15 +1,15 @@
 import type { Disposable } from "../../base/emitter.ts";
+import { LONGEST_TIMER_MS } from "../../base/numbers.ts";
 import { unlessAborted } from "../../base/queue.ts";
 import type { SessionManager } from "../../history/session-manager.ts";
 import { totalCost } from "../../history/stats.ts";
-import { LONGEST_TIMER_MS } from "../../models/watched-stream.ts";
 import type { Meter, PlannedRequest } from "../host.ts";
 import type { Limits, Reached, Spending } from "./limits.ts";
 
 export interface BudgetOptions {
   /** Read at each request, so that a change holds at once. */
   limits(): Limits;
-  /** Requests wait for the answer. With true the limits begin anew, and with false the requests are refused. */
+  /** Requests wait for the answer. With true the limits are reset, and with false the requests are refused. */
   onReached(reached: Reached): Promise<boolean>;
   /** The limit on cost does not hold for this model. Told once for each. */
   onUnpriced(model: string): void;
@@ -81,7 +81,7 @@ export class Budget implements Meter {
   }
 
   charge(cost: number): void {
-    // An extension's provider may give anything, and one NaN would lift the limit for good.
+    // An extension's provider may give anything, and one NaN would lift the limit forever.
     if (cost > 0) this.#totals.charged += cost;
   }
 
@@ -97,7 +97,7 @@ export class Budget implements Meter {
     this.#setAlarm();
   }
 
-  /** The limits begin anew. */
+  /** Resets the limits. */
   renew(): void {
     this.#start = this.read();
     this.#setAlarm();

@@ -10,12 +10,14 @@ import {
   type Context,
 } from "@earendil-works/pi-ai";
 import type { Settings } from "../../api/index.ts";
-import { adoptOrphanResults, convertToLlm } from "../../history/messages.ts";
-import { RequestImages } from "../../images/request-images.ts";
+import { LONGEST_TIMER_MS } from "../../base/numbers.ts";
+import { withoutSwitchedOff } from "../../history/context-switches.ts";
+import { adoptOrphanResults, answerOpenCalls, convertToLlm } from "../../history/messages.ts";
+import { IMAGE_LEFT_OUT, RequestImages } from "../../images/request-images.ts";
 import { relabelStoredCalls } from "../../models/replies/call-labels.ts";
-import { chunkMender } from "../../models/replies/completion-chunks.ts";
-import { mendReply } from "../../models/replies/finished-reply.ts";
-import { LONGEST_TIMER_MS, watchStream } from "../../models/watched-stream.ts";
+import { chunkRepairer } from "../../models/replies/completion-chunks.ts";
+import { repairReply } from "../../models/replies/finished-reply.ts";
+import { watchStream } from "../../models/watched-stream.ts";
 import type { SessionCore } from "../core.ts";
 import type { SystemPrompt } from "../prompt/system-prompt.ts";
 import type { ToolSet } from "../tools/tool-set.ts";
@@ -33,21 +35,23 @@ export function requestHooks(core: SessionCore, parts: { prompt: SystemPrompt; t
   const images = new RequestImages();
   const streamFn: StreamFn = async (model, context, options) => {
     const messages = await images.prepare(context.messages, model, settings, options?.signal);
+    runner.tracer?.requests?.prepared({ model, messages, isPromptForced: parts.prompt.forced !== undefined });
     return streamModel(core, model, { ...context, messages }, options);
   };
   return {
     streamFn,
     async transformContext(transcript) {
-      const edited = await editConversation(core, transcript);
+      const edited = await editConversation(core, withoutSwitchedOff(transcript, parts.prompt.switchedOff));
       const final = (await runner.emit({ type: "context_with_system", messages: edited })) ?? edited;
       return hideDeclarations(forcePrompt(final, parts.prompt.forced), parts.tools.hiddenDeclarations);
     },
     convertToLlm(messages) {
-      const converted = relabelStoredCalls(adoptOrphanResults(convertToLlm(messages)));
+      const converted = answerOpenCalls(relabelStoredCalls(adoptOrphanResults(convertToLlm(messages))));
       return settings.images?.blockImages ? converted.map(withoutImages) : converted;
     },
     async onPayload(payload, { provider, id }) {
       const edited = await core.chatRunner.emit({ type: "before_provider_request", payload });
+      if (core.chatRunner.hasHandlers("before_provider_request")) runner.tracer?.requests?.sent(edited ?? payload);
       runner.tracer?.request({ model: `${provider}/${id}`, payload: edited ?? payload });
       return edited;
     },
@@ -77,10 +81,10 @@ export function streamModel(
     await chatRunner.emit({ type: "before_provider_headers", headers });
     return headers;
   };
-  const mendChunk = chunkMender();
+  const repairChunk = chunkRepairer();
   const onProviderStreamEvent: ModelsSimpleStreamOptions["onProviderStreamEvent"] = async (chunk, source) => {
     await options.onProviderStreamEvent?.(chunk, source);
-    if (source.api === "openai-completions") mendChunk(chunk);
+    if (source.api === "openai-completions") repairChunk(chunk);
   };
   // Without this, requests would be counted as pi's by the providers that rank apps.
   const identity = { attribution: null };
@@ -97,7 +101,7 @@ export function streamModel(
       onProviderStreamEvent,
       identity,
     });
-  return watchStream(model, start, { signal: options.signal, stallMs, mend: (reply) => mendReply(reply, context) });
+  return watchStream(model, start, { signal: options.signal, stallMs, repair: (reply) => repairReply(reply, context) });
 }
 
 function stallLimit({ httpIdleTimeoutMs = DEFAULT_STALL_MS }: Settings): number | undefined {
@@ -137,6 +141,6 @@ function hideDeclarations(messages: AgentMessage[], hidden: readonly string[]): 
 
 function withoutImages(message: Message): Message {
   if ((message.role !== "user" && message.role !== "toolResult") || typeof message.content === "string") return message;
-  const note = { type: "text", text: "[An image was left out: the user's settings block images.]" } as const;
+  const note = { type: "text", text: `${IMAGE_LEFT_OUT}: the user's settings block images.]` } as const;
   return { ...message, content: message.content.map((part) => (part.type === "image" ? note : part)) };
 }

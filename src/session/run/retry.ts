@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type AssistantMessage, retryDelayMs, type RetryPolicy } from "@earendil-works/pi-ai";
 import type { Settings } from "../../api/index.ts";
+import { LONGEST_TIMER_MS } from "../../base/numbers.ts";
 import { askedWaitMs, isPassing } from "../../models/passing-failures.ts";
-import { LONGEST_TIMER_MS } from "../../models/watched-stream.ts";
 import type { SessionCore } from "../core.ts";
 
 interface PlannedRetry {
@@ -33,6 +33,7 @@ export function planRetry(reply: AssistantMessage, attempt: number, settings: Se
 export class Retry {
   readonly #core: SessionCore;
   #last: PlannedRetry | undefined;
+  #wait: AbortController | undefined;
 
   constructor(core: SessionCore) {
     this.#core = core;
@@ -47,13 +48,25 @@ export class Retry {
     return this.#plan(reply) !== undefined;
   }
 
-  /** Waits out the next delay. False if the run was stopped meanwhile, or no retry applies. */
+  /** Waits out the next delay. False if the run was stopped meanwhile, the wait called off, or no retry applies. */
   async backOff(reply: AssistantMessage, signal: AbortSignal): Promise<boolean> {
     const plan = this.#plan(reply);
     if (!plan) return false;
     this.#last = plan;
+    const wait = (this.#wait = new AbortController());
     this.#core.publish({ type: "auto_retry_start", ...plan });
-    return await sleep(plan.delayMs, true, { signal }).catch(() => false);
+    const hasWaited = await sleep(plan.delayMs, true, { signal: AbortSignal.any([signal, wait.signal]) }).catch(
+      () => false,
+    );
+    this.#wait = undefined;
+    return hasWaited;
+  }
+
+  /** Lets the failure stand, if another try is being waited for. */
+  callOff(): void {
+    if (!this.#wait) return;
+    this.#wait.abort();
+    this.abandon();
   }
 
   /** Ends a series of attempts, if there is one, with the last error or in success. */

@@ -2,6 +2,7 @@ import type { AgentTool } from "@earendil-works/pi-agent-core";
 import { getCurrentTools, getDeclaredTools } from "@earendil-works/pi-ai";
 import type { SourceInfo, ToolDefinition, ToolInfo, ToolLoadout } from "../../api/index.ts";
 import { Emitter } from "../../base/emitter.ts";
+import { switchedOff } from "../../history/context-switches.ts";
 import type { Extension } from "../../runtime/extension.ts";
 import * as shapes from "../../runtime/shapes.ts";
 import { createBuiltinTools } from "../../tools/builtin-tools.ts";
@@ -118,6 +119,9 @@ export class ToolSet {
       overrides || this.#selection.isExplicit ? [] : this.#core.history.buildSessionProjection().messages;
     const current = new Set(getCurrentTools(transcript).map(({ name }) => name));
     this.#choices = overrides ?? new Map(getDeclaredTools(transcript).map(({ name }) => [name, current.has(name)]));
+    // The user's switch holds for the whole chat, though no request of this branch may show it.
+    for (const { kind, key } of overrides ? [] : switchedOff(this.#core.history.getEntries()))
+      if (kind === "tool") this.#choices.set(key, false);
     this.refresh();
   }
 
