@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Emitter } from "../base/emitter.ts";
 import { errorMessage } from "../base/errors.ts";
+import { counted } from "../base/numbers.ts";
 import type { AgentSession } from "../session/agent-session.ts";
 import type { Meter, SessionHost } from "../session/host.ts";
 import { Budget } from "../session/limits/budget.ts";
-import { counted, describeAmount, describeSpending, type Limits, type Reached } from "../session/limits/limits.ts";
+import { describeAmount, describeSpending, type Limits, type Reached } from "../session/limits/limits.ts";
 import type { Arguments } from "./arguments.ts";
 import type { FileChanges } from "./changed-files.ts";
 import { type DeniedCall, reportingDenials } from "./denials.ts";

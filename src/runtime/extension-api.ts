@@ -108,6 +108,7 @@ export function createExtensionAPI(
 
     sendMessage: live((message, options) => {
       inBackground("sendMessage", runtime.actions.sendMessage(message, options));
+      extension.messageTypes.add(message?.customType);
     }),
     sendUserMessage: live((content, options) => {
       inBackground("sendUserMessage", runtime.actions.sendUserMessage(content, options));
@@ -126,7 +127,7 @@ export function createExtensionAPI(
     ),
     getActiveTools: live(() => runtime.actions.getActiveTools()),
     getAllTools: live(() => runtime.actions.getAllTools()),
-    setActiveTools: live((names) => runtime.actions.setActiveTools(names)),
+    setActiveTools: live((names) => runtime.actions.setActiveTools(names, extension)),
     getSettings: live(() => runtime.actions.getSettings()),
     getCommands: live(() => runtime.actions.getCommands()),
     setModel: live((model) => runtime.actions.setModel(model)),

@@ -7,6 +7,7 @@ import { McpServerRegistry } from "./mcp-servers.ts";
 
 /** What `pi.*` does in a session. Sending gives a promise, so that a failure can be put down to its extension. */
 export interface ExtensionActions extends Omit<Api.ExtensionActions, "sendMessage" | "sendUserMessage"> {
+  setActiveTools(this: void, names: string[], by?: Extension): void;
   sendMessage(...args: Parameters<Api.ExtensionActions["sendMessage"]>): Promise<unknown>;
   sendUserMessage(...args: Parameters<Api.ExtensionActions["sendUserMessage"]>): Promise<unknown>;
 }
@@ -23,7 +24,7 @@ export interface ProviderRegistration {
   apply(sink: ProviderSink): void;
 }
 
-const STALE =
+export const STALE =
   "This `ctx` or `pi` is stale: its session was replaced, reloaded or closed. After newSession, fork or " +
   "switchSession, use the `ctx` that `withSession` is given. After reload, return: a new instance has taken over.";
 
@@ -74,7 +75,7 @@ export class ExtensionRuntime {
 
   invalidate(): void {
     this.#stale = true;
-    // An extension may hold on to its `pi` for good. It must not keep the whole session alive through it.
+    // An extension may hold on to its `pi` forever. It must not keep the whole session alive through it.
     this.#actions = loadTimeStubs();
     this.#providers = undefined;
   }

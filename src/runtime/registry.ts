@@ -6,6 +6,7 @@ import type {
   ResolvedCommand,
   ToolDefinition,
 } from "../api/index.ts";
+import { listed } from "../base/listed.ts";
 import type { Extension } from "./extension.ts";
 
 export interface Owned<T> {
@@ -36,7 +37,9 @@ const CLASHES = {
   provider: { names: (e: Extension) => e.providers, winner: "merged" },
 } as const;
 
-/** What a session's extensions have registered, taken together. It is read anew each time, as they may register late. */
+/**
+ * What a session's extensions have registered, taken together. It is read again each time, as they may register late.
+ */
 export class Registry {
   readonly #extensions: readonly Extension[];
 
@@ -117,6 +120,6 @@ function clash(kind: Clash["kind"], name: string, extensions: Extension[]): Clas
     : rule === "all"
       ? `Each gets a number, as in /${name}:1.`
       : "The later one overrides the earlier, field by field.";
-  const names = new Intl.ListFormat("en").format(extensions.map((extension) => extension.name));
+  const names = listed(extensions.map((extension) => extension.name));
   return { kind, name, extensions, winner, message: `The ${kind} "${name}" is registered by ${names}. ${outcome}` };
 }

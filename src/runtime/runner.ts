@@ -105,11 +105,11 @@ export class ExtensionRunner implements Audience {
     if (!found) return false;
     const { extension, value: command } = found;
     // A chat stays usable while a command runs, but a script waits for it.
-    const patience = this.hasUI ? {} : { stalledAfter: STALL_MS };
+    const timeLimits = this.hasUI ? {} : { stalledAfter: STALL_MS };
     const invocation = { startedAt: Date.now(), isRunning: true };
     const run = (): unknown =>
       command.handler(args, this.createCommandContext({ extension, invocation: byUser ? invocation : undefined }));
-    await this.calls.attempt({ extension, activity: `/${name}` }, run, patience);
+    await this.calls.attempt({ extension, activity: `/${name}` }, run, timeLimits);
     invocation.isRunning = false;
     return true;
   }

@@ -3,7 +3,7 @@ import type { CallSite } from "../runtime/call-site.ts";
 /** Work that changes the conversation. Only one runs at a time. */
 export type ExclusiveWork = "run" | "compaction" | "navigation";
 /** Work that may go on beside any other, and that Stop ends too. */
-export type SideWork = "input" | "shell" | "lifecycle" | "sub-agent";
+export type SideWork = "input" | "shell" | "lifecycle" | "sub-agent" | "aside";
 
 const DOING: Record<ExclusiveWork, string> = {
   run: "the agent is working",

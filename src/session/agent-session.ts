@@ -42,7 +42,7 @@ export interface SessionStart {
  */
 export class AgentSession implements SessionCore {
   readonly #events = new Emitter<Api.AgentSessionEvent>();
-  /** Subscribers hear an event after the extensions have had their say in it. */
+  /** Subscribers get an event after the extensions have handled it. */
   readonly subscribe = this.#events.event;
   readonly #changes = new Emitter();
   /** Something that the getters show has changed. */
@@ -104,7 +104,7 @@ export class AgentSession implements SessionCore {
     parts.runs.onDidReturnInput((inputs) => this.#returns.fire(inputs));
   }
 
-  /** A session that is bound to its extensions, which hear of it in `start`. */
+  /** A session that is bound to its extensions, which are told of it in `start`. */
   static async create(start: SessionStart): Promise<AgentSession> {
     const { options, setup, replacer, carried } = start;
     const session = new AgentSession(start);
@@ -174,6 +174,11 @@ export class AgentSession implements SessionCore {
   async abort(): Promise<void> {
     this.#parts.runs.giveBack(this.queue.remove(() => true));
     await this.activity.stop();
+  }
+
+  /** Ends the wait for another try, and lets the failure stand. */
+  abortRetry(): void {
+    this.#parts.retry.callOff();
   }
 
   takeBack(queuedId: number): void {

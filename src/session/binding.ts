@@ -53,7 +53,11 @@ function actions(session: AgentSession): ExtensionActions {
     setLabel: (entryId, label) => void history.appendLabelChange(entryId, label),
     getActiveTools: () => tools.activeNames,
     getAllTools: () => tools.describeAll(),
-    setActiveTools: (names) => tools.setActive(names),
+    setActiveTools(names, by) {
+      const before = tools.activeNames;
+      tools.setActive(names);
+      if (by) session.runner.tracer?.requests?.toolsSet(by, before, tools.activeNames);
+    },
     refreshTools: () => tools.refresh(),
     getSettings: () => deepCopy(session.settings),
     getCommands: () => session.commands(),

@@ -32,6 +32,8 @@ export interface SessionHost {
   aroundEffect?<T>(call: CallInfo, run: () => Promise<T>): Promise<T>;
   /** Whether a deny rule covers a file, for what reaches the model without a tool call. */
   deniesReading?(path: string): boolean;
+  /** Whether the approver denies every change now, which the model is told. */
+  isReadOnly?(): boolean;
   /** Called for each new set of extension instances, before they load. */
   createUI(): ExtensionUIHost;
   hostModules(cwd: string, extension: Extension): HostModules;

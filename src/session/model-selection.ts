@@ -101,7 +101,7 @@ export class ModelSelection implements ModelChoice {
     await this.#core.runner.emit({ type: "model_select", model, previousModel, source });
   }
 
-  /** Holds for this session, or until the model's window is set anew. */
+  /** Holds for this session, or until the model's window is set again. */
   limitWindow(tokens: number): void {
     const model = this.#configured;
     if (model) this.#realWindows.set(windowKey(model), tokens);

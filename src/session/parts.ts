@@ -22,6 +22,7 @@ export interface SessionParts {
   prompt: SystemPrompt;
   queue: MessageQueue;
   recorder: Recorder;
+  retry: Retry;
   runs: Runs;
   selection: ModelSelection;
   toolCalls: ToolCalls;

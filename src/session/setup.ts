@@ -110,7 +110,7 @@ export function loaderOptions(host: SessionHost, cwd: string): LoaderOptions {
   };
 }
 
-function bundledSources(host: SessionHost, discovery: Discovery): ExtensionSource[] {
+export function bundledSources(host: SessionHost, discovery: Discovery): ExtensionSource[] {
   const misspelt = [...new Set(discovery.namedBundled)]
     .filter((name) => host.isBundledName?.(name) === false && discovery.isBundledEnabled(name, false))
     .map((name) => ({ name, importFactory: () => Promise.reject(new Error("No bundled extension has this name.")) }));

@@ -11,7 +11,8 @@ import type { CallInfo } from "../tools/action.ts";
 import type { AgentSession, SessionStart } from "./agent-session.ts";
 import type { Replacer } from "./binding.ts";
 import { headlessUI } from "./headless-ui.ts";
-import type { SessionHost, SessionOptions } from "./host.ts";
+import type { SessionOptions } from "./host.ts";
+import { onBehalfOf } from "./on-behalf.ts";
 import { loaderOptions } from "./setup.ts";
 
 const STEP_LENGTH = 120;
@@ -51,7 +52,12 @@ async function prepare(chat: AgentSession, caller: CallInfo, options: SubAgentOp
   const appended = [appendSystemPrompt, options.instructions].flatMap((text) => text || []);
   return {
     parent: { runner: chat.runner, toolCallId: caller.toolCallId },
-    host: hostFor(host, options.name, caller),
+    host: {
+      ...host,
+      ...onBehalfOf(host, options.name, caller.toolCallId),
+      tracer: undefined,
+      requestShutdown: undefined,
+    },
     options: {
       ...choice,
       tools: { select: options.tools },
@@ -92,27 +98,6 @@ function ownExtensions({ host, cwd, runner }: AgentSession, names: readonly stri
   return loadExtensions(sources, runtime, loaderOptions(host, cwd));
 }
 
-/** The chat's host, told who is asking. */
-function hostFor(host: SessionHost, origin: string, caller: CallInfo): SessionHost {
-  const { approver, sandbox } = host;
-  const named = (call: CallInfo): CallInfo => ({
-    ...call,
-    toolCallId: `${caller.toolCallId}/${call.toolCallId}`,
-    origin,
-  });
-  return {
-    ...host,
-    approver: { check: (action, call) => approver.check(action, named(call)) },
-    sandbox: sandbox && {
-      isInUse: () => sandbox.isInUse(),
-      operations: (call, ...rest) => sandbox.operations(named(call), ...rest),
-    },
-    onBlock: (block) => host.onBlock?.({ ...block, origin }),
-    tracer: undefined,
-    requestShutdown: undefined,
-  };
-}
-
 /** Follows a sub-agent's work: reports it, books its cost to the chat, and ends it at its last turn. */
 class Watch {
   readonly #record: SubAgentRecord;
@@ -132,7 +117,7 @@ class Watch {
     session.history.onDidAppend((entry) => {
       this.#noteReply(entry);
       const usage = totalUsage([entry]);
-      // Reply by reply, in step with the meter: a limit that begins anew would count a lump sum a second time.
+      // Reply by reply, in step with the meter: a limit that is reset would count a lump sum a second time.
       if (usage.totalTokens > 0 || usage.cost.total > 0) {
         const booked = chat.history.appendUsage("sub-agent", model.provider, model.id, usage, name);
         chat.publish({ type: "entry_appended", entry: booked });

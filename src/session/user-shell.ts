@@ -1,4 +1,4 @@
-import type { BashResult } from "../api/index.ts";
+import type { BashOperations, BashResult } from "../api/index.ts";
 import { HandlerFailure } from "../runtime/events/dispatch.ts";
 import { resultLimit } from "../tools/limit-result.ts";
 import { runUserCommand } from "../tools/shell/user-command.ts";
@@ -11,6 +11,10 @@ export interface UserShellOptions {
   excludeFromContext?: boolean;
   /** Comes back in the `bash_execution_update` events. */
   id?: string;
+  /** Where it runs, unless an extension has its own way. */
+  operations?: BashOperations;
+  /** Ends this command alone. */
+  signal?: AbortSignal;
 }
 
 /** Runs a command that the user typed after `!`. It is their own, so nobody asks for approval. */
@@ -37,8 +41,8 @@ export async function runUserShell(
     answer?.result.result ??
     (await runUserCommand(command, cwd, {
       settings,
-      operations: answer?.result.operations,
-      signal,
+      operations: answer?.result.operations ?? options.operations,
+      signal: options.signal ? AbortSignal.any([signal, options.signal]) : signal,
       onChunk,
       maxBytes,
     }));

@@ -1,12 +1,13 @@
 import { expect, test } from "vitest";
 import { said } from "../history/chats.ts";
 import { runPier } from "../support/command-line.ts";
-import { Hold, type Reply } from "../support/model-server.ts";
+import { Hold, type Reply, textOf } from "../support/model-server.ts";
 import { useProject } from "../support/project.ts";
 import { startSession } from "./start-session.ts";
 
 const settings = { retry: { baseDelayMs: 1 } };
 const impatient = { ...settings, httpIdleTimeoutMs: 2000 };
+const MAY_HAVE_RUN = expect.stringContaining("may have run in full, in part or not at all");
 const retriesOf = (events: { type: string }[]) => events.filter(({ type }) => type.startsWith("auto_retry"));
 
 test.for<[string, Reply, Record<string, unknown>]>([
@@ -36,6 +37,34 @@ test("each wait is longer, the last failure stands, and the user can try again",
   expect(retriesOf(events)).toMatchObject([{ delayMs: 1 }, { delayMs: 2 }, { delayMs: 4 }, { success: false }]);
   await session.tryAgain();
   expect(said(session.history)).toEqual(["one", "whole"]);
+});
+
+test.for([
+  ["assistant", [MAY_HAVE_RUN, MAY_HAVE_RUN]],
+  ["toolResult", [expect.stringMatching(/^first/), MAY_HAVE_RUN]],
+] as const)("after a crash at the first %s, the model hears which calls may have run", async ([role, results]) => {
+  const calls = ["first", "second"].map((word): [string, unknown] => ["bash", { command: `echo ${word}` }]);
+  const { session, model } = await startSession(() => {}, { replies: [calls, "one", "two", "three"] });
+  await session.prompt("go");
+  await expect(session.tryAgain()).rejects.toThrow("no unanswered message");
+  const { history } = session;
+  history.branch(history.getBranch().find((entry) => entry.type === "message" && entry.message.role === role)!.id);
+  await session.tryAgain();
+  await session.prompt("more");
+  const [resumed, later] = [model.requests[2]!.body.messages, model.requests[3]!.body.messages];
+  expect(resumed.map(({ role }) => role)).toEqual(["system", "user", "assistant", "tool", "tool"]);
+  expect(resumed.slice(3).map(textOf)).toEqual(results);
+  expect(later.slice(0, resumed.length)).toEqual(resumed);
+});
+
+test("the calls of a failed reply, which is not sent, get no answer", async () => {
+  const { session, model } = await startSession(() => {}, {
+    settings: { retry: { enabled: false } },
+    replies: [{ calls: [["bash", { command: "true" }]], cut: true }, "whole"],
+  });
+  await session.prompt("one");
+  await session.prompt("two");
+  expect(model.requests[1]!.body.messages.map(({ role }) => role)).toEqual(["system", "user", "user"]);
 });
 
 test("Stop ends the wait for a retry", async () => {

@@ -1,19 +1,27 @@
-import { describe, expect, test } from "vitest";
+import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import type { ExtensionAPI } from "../../src/api/index.ts";
 import type { EventType } from "../../src/runtime/events/table.ts";
+import type { AgentSession } from "../../src/session/agent-session.ts";
 import { said } from "../history/chats.ts";
 import { Hold } from "../support/model-server.ts";
 import { startSession } from "./start-session.ts";
 
 const WRITE: [string, unknown][] = [["write", { path: "a.txt", content: "a" }]];
 
-/** An extension whose handler hangs until it is mended. */
+/** An extension whose handler hangs until it is fixed. */
 function stuckIn(type: EventType) {
   const hold = new Hold();
-  let isMended = false;
-  const probe = (pi: ExtensionAPI) => void pi.on(type as "agent_start", () => (isMended ? undefined : hold.wait()));
-  return { probe, hold, mend: () => (isMended = true) };
+  let isFixed = false;
+  const probe = (pi: ExtensionAPI) => void pi.on(type as "agent_start", () => (isFixed ? undefined : hold.wait()));
+  return { probe, hold, fix: () => (isFixed = true) };
 }
+
+// The time that extensions get is counted by an interval. All other timers stay real.
+beforeEach(() => void vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] }));
+afterEach(() => void vi.useRealTimers());
+
+/** Presses Stop, and skips the time that this leaves to a handler, or the longer one of a tool. */
+const stop = (session: AgentSession, ms = 1500) => Promise.all([session.abort(), vi.advanceTimersByTimeAsync(ms)]);
 
 describe("Stop frees a chat from a handler that never ends, names it, and the chat goes on", () => {
   const types = `input before_agent_start agent_start turn_start message_start message_update message_end context
@@ -21,15 +29,15 @@ describe("Stop frees a chat from a handler that never ends, names it, and the ch
     tool_execution_start tool_result tool_execution_end turn_end agent_end agent_before_settle agent_settled`;
 
   test.for(types.split(/\s+/) as EventType[])("%s", async (type) => {
-    const { probe, hold, mend } = stuckIn(type);
+    const { probe, hold, fix } = stuckIn(type);
     const { session, model, errors } = await startSession(probe, { replies: [WRITE, "done"] });
     const run = session.prompt("one");
     await hold.reached;
-    await Promise.all([session.abort(), run]);
+    await Promise.all([stop(session), run]);
     expect(session.activity.isBusy).toBe(false);
     await expect.poll(() => errors).toMatchObject([{ extensionPath: "builtin:probe", event: type }]);
 
-    mend();
+    fix();
     model.replyTo("two", "again");
     await session.prompt("two");
     expect(said(session.history).slice(-2)).toEqual(["two", "again"]);
@@ -41,7 +49,7 @@ test("a gate that has not answered blocks its tool, even if it answers later", a
   const { session, project, events } = await startSession(probe, { replies: [WRITE] });
   const run = session.prompt("one");
   await hold.reached;
-  await session.abort();
+  await stop(session);
   hold.release();
   await run;
   await session.prompt("two");
@@ -54,7 +62,7 @@ test("a request whose handler was given up on is never sent", async () => {
   const { session, model, errors } = await startSession(probe);
   void session.prompt("a secret that the handler would have removed");
   await hold.reached;
-  await session.abort();
+  await stop(session);
   await expect.poll(() => errors).toHaveLength(1);
   expect(model.requests).toEqual([]);
 });
@@ -67,7 +75,7 @@ test("Stop frees a chat from a tool that ignores its signal", async () => {
   const { session, events } = await startSession(probe, { replies: [[["deaf", {}]]] });
   void session.prompt("one");
   await hold.reached;
-  await session.abort();
+  await stop(session, 3000);
   expect(events.filter(({ type }) => type === "tool_execution_end")).toMatchObject([{ isError: true }]);
   expect(events.at(-1)).toEqual({ type: "agent_settled", aborted: true });
 });
@@ -84,7 +92,7 @@ test.for<[EventType, (chat: Awaited<ReturnType<typeof startSession>>) => Promise
   await chat.session.prompt("one");
   const operation = operate(chat).catch(() => undefined);
   await hold.reached;
-  await chat.session.abort();
+  await stop(chat.session);
   await operation;
   expect(chat.owner.session === chat.session).toBe(true);
   expect([said(chat.session.history), chat.project.read("a.txt")]).toEqual([["one", "first"], undefined]);
@@ -106,7 +114,7 @@ test("a message that Stop caught before its run goes back to the user", async ()
   const { session, returned } = await startSession(probe);
   void session.prompt("one");
   await hold.reached;
-  await session.abort();
+  await stop(session);
   expect([said(session.history), returned]).toEqual([[], ["one"]]);
 });
 

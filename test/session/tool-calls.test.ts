@@ -280,5 +280,6 @@ describe("the calls of one reply", () => {
     await expect.poll(() => project.read("started"), { timeout: 10_000 }).toBe("");
     await Promise.all([session.abort(), running]);
     expect(project.read("a")).toBeUndefined();
+    expect(JSON.stringify(session.history.getBranch())).toMatch(/The command was stopped.*stopped before it began/);
   });
 });

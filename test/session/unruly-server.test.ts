@@ -31,7 +31,12 @@ function endless(status: number, piece: string): Answer {
 
 test.for<[string, Answer, RegExp, string]>([
   ["a sign-in page", answer(200, "<!doctype html><title>Guest Wi-Fi</title>"), /web page.*Guest Wi-Fi/, "web page"],
-  ["an endless error page", endless(502, "<p>Bad gateway</p>"), /^502 .*web page.*Bad gateway/, "trouble on its side"],
+  [
+    "an endless error page",
+    endless(502, "<p>Bad gateway</p>"),
+    /^502 .*web page.*Bad gateway/,
+    "a problem on its side",
+  ],
   ["an endless error", endless(400, "wrong "), /^400 wrong/, "failed"],
   ["JSON", answer(200, '{"error":"Unexpected endpoint"}'), /Unexpected endpoint/, "failed"],
   ["an endless reply", endless(200, chunk({ content: "again ".repeat(100) })), /would not end/, "stuck"],

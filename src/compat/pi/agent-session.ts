@@ -1,7 +1,7 @@
 import type { AgentMessage, AgentState, ThinkingLevel } from "@earendil-works/pi-agent-core";
-import { contentText, getSupportedThinkingLevels, type ImageContent, type Model } from "@earendil-works/pi-ai";
+import { getSupportedThinkingLevels, type ImageContent, type Model } from "@earendil-works/pi-ai";
 import type * as Api from "../../api/index.ts";
-import { totalUsage } from "../../history/stats.ts";
+import { lastReplyText, sessionStats } from "../../history/stats.ts";
 import type { PierEvent } from "../../runtime/events/table.ts";
 import type { AgentSession as Session } from "../../session/agent-session.ts";
 import type { Delivery } from "../../session/prompt/message-queue.ts";
@@ -69,7 +69,7 @@ export class AgentSession {
     return face;
   }
 
-  /** Extensions hear `session_start` only once this is called. */
+  /** Extensions get `session_start` only once this is called. */
   async bindExtensions(bindings: GivenBindings): Promise<void> {
     Object.assign(this.#nested.bindings.given, bindings);
     if (this.#started) return;
@@ -90,11 +90,11 @@ export class AgentSession {
   followUp(text: string, images?: ImageContent[]) { return this.#enqueue("followUp", text, images); }
   sendUserMessage(...args: Args<"sendUserMessage">) { return this.#open().pipeline.submitFromExtension(...args); }
   sendCustomMessage(...args: Args<"sendCustomMessage">) { return this.#open().pipeline.sendCustomMessage(...args); }
-  getSteeringMessages() { return this.#queued("steer"); }
-  getFollowUpMessages() { return this.#queued("followUp"); }
+  getSteeringMessages() { return this.#session.queue.texts.steering; }
+  getFollowUpMessages() { return this.#session.queue.texts.followUp; }
 
   clearQueue(): { steering: string[]; followUp: string[] } {
-    const cleared = { steering: this.#queued("steer"), followUp: this.#queued("followUp") };
+    const cleared = this.#session.queue.texts;
     this.#session.queue.remove(() => true);
     return cleared;
   }
@@ -132,29 +132,8 @@ export class AgentSession {
   setFollowUpMode(mode: Face["followUpMode"]) { this.#session.settings.followUpMode = mode; }
   setAutoCompactionEnabled(enabled: boolean) { this.#session.settings.compaction = { ...this.#session.settings.compaction, enabled }; }
 
-  getLastAssistantText(): string | undefined {
-    const reply = this.messages.findLast((message) => message.role === "assistant" && message.content.length > 0);
-    return (reply?.role === "assistant" && contentText(reply.content).trim()) || undefined;
-  }
-
-  getSessionStats(): Api.SessionStats {
-    const entries = this.sessionManager.getEntries();
-    const messages = entries.flatMap((entry) => (entry.type === "message" ? [entry.message] : []));
-    const replies = messages.filter((message) => message.role === "assistant");
-    const { input, output, cacheRead, cacheWrite, cost } = totalUsage(entries);
-    return {
-      sessionFile: this.sessionFile,
-      sessionId: this.sessionId,
-      userMessages: messages.filter(({ role }) => role === "user").length,
-      assistantMessages: replies.length,
-      toolCalls: replies.flatMap(({ content }) => content).filter(({ type }) => type === "toolCall").length,
-      toolResults: messages.filter(({ role }) => role === "toolResult").length,
-      totalMessages: messages.length,
-      tokens: { input, output, cacheRead, cacheWrite, total: input + output + cacheRead + cacheWrite },
-      cost: cost.total,
-      contextUsage: this.getContextUsage(),
-    };
-  }
+  getLastAssistantText() { return lastReplyText(this.messages); }
+  getSessionStats(): Api.SessionStats { return sessionStats(this.sessionManager, this.getContextUsage()); }
 
   dispose(): void {
     if (this.#disposed) return;
@@ -169,10 +148,6 @@ export class AgentSession {
 
   /** Unlike `prompt`, this never begins a run: in an idle session the message waits for the next one. */
   #enqueue(delivery: Delivery, text: string, images?: ImageContent[]): Promise<"handled" | "queued"> {
-    return this.#open().pipeline.enqueue(text, delivery, images);
-  }
-
-  #queued(kind: Delivery): string[] {
-    return this.#session.queue.items.flatMap(({ delivery, input }) => (delivery === kind && input ? [input.text] : []));
+    return this.#open().pipeline.enqueue(text, delivery, { images });
   }
 }

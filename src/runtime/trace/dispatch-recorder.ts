@@ -9,6 +9,7 @@ import type { Registration } from "../extension.ts";
 import type { Masker } from "./masker.ts";
 import { clip, diffText, outline } from "./payload-text.ts";
 import type { EventRecord, Outcome, Payloads, Step } from "./records.ts";
+import type { Author, RequestLog } from "./request-log.ts";
 
 const MAX_VALUE_CHARS = 20_000;
 const MAX_NOTE_CHARS = 500;
@@ -22,8 +23,9 @@ type Finished = Parameters<DispatchTrace["finish"]>[0];
 
 export interface RecorderHost {
   readonly masker: Masker;
+  readonly requests: RequestLog;
   readonly isWatched: boolean;
-  /** `call` is this one call, also where the record's step sums up many. */
+  /** `call` is this one call, also where the record's step summarizes many. */
   stepped(record: EventRecord, call: Step | undefined, done: boolean): void;
   keep(record: EventRecord, payloads: Payloads): void;
 }
@@ -38,6 +40,7 @@ export class DispatchRecorder implements DispatchTrace {
   readonly #payloads: Payloads = {};
   #index = -1;
   #before: unknown;
+  #toolsBefore: readonly string[] | undefined;
 
   constructor(host: RecorderHost, record: EventRecord) {
     this.#host = host;
@@ -47,6 +50,7 @@ export class DispatchRecorder implements DispatchTrace {
   start(_handler: Registration, event: PierEvent): void {
     this.#index++;
     this.#before = isMoving(event) ? undefined : snapshot(event);
+    this.#toolsBefore = selectedTools(event);
     if (this.#record.count > 1) return;
     const step = this.#record.steps[this.#index];
     if (step) step.outcome = "running";
@@ -63,6 +67,10 @@ export class DispatchRecorder implements DispatchTrace {
     const outcome = outcomeOf(kind, finished, changed);
     const note = noteOf(kind, finished, outcome);
     step.ms += finished.ms;
+    const { requests } = this.#host;
+    if (changed) requests.edited({ by: this.#author(step), before: this.#before, after });
+    if (this.#toolsBefore)
+      requests.toolsChosen(this.#toolsBefore, selectedTools(finished.next) ?? [], () => this.#author(step));
     // One throw among folded events must not be lost.
     if (step.outcome !== "threw")
       Object.assign(step, { outcome, note: note && clip(this.#host.masker.text(note), MAX_NOTE_CHARS) });
@@ -71,6 +79,10 @@ export class DispatchRecorder implements DispatchTrace {
     if (this.#host.isWatched && this.#record.count === 1) this.#capture(changed ? after : undefined, finished.result);
     const done = finished.stopped || this.#index === steps.length - 1;
     this.#host.stepped(this.#record, { ...step, outcome, ms: finished.ms }, done);
+  }
+
+  #author({ extension, extensionPath, location }: Step): Author {
+    return { extension, extensionPath, location, event: this.#record.event };
   }
 
   #capture(after: unknown, result: unknown): void {
@@ -91,6 +103,12 @@ export class DispatchRecorder implements DispatchTrace {
 /** The provider goes on writing into a reply while its handlers run, which is no change of theirs. */
 const isMoving = (event: PierEvent): boolean =>
   isStreaming(event) || (event.type === "message_start" && event.message.role === "assistant");
+
+/** A handler may choose the run's tools without changing a word of the prompt. */
+function selectedTools(event: PierEvent): string[] | undefined {
+  const names = event.type === "before_agent_start" ? event.systemPromptOptions?.selectedTools : undefined;
+  return Array.isArray(names) ? [...names] : undefined;
+}
 
 function snapshot(event: PierEvent): unknown {
   const fields = Object.keys(event).filter((key) => !UNTRACED_FIELDS.has(key));

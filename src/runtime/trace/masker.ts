@@ -4,10 +4,13 @@ import { createHmac, randomBytes } from "node:crypto";
 const NAME = String.raw`(?:key|token|secret|passw(?:or)?d|passphrase|credentials?|authorization|auth|cookie|signature)`;
 const SECRET_NAME = new RegExp(`${NAME}$|^(?:access|refresh)$`, "i");
 
+/** How the keys of well-known services begin. */
+export const KEY_PREFIX = "sk-|[sr]k_live_|gsk_|xai-|hf_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|npm_|AIza|A[KS]IA";
+
 /** Each has two groups: what comes before the secret, and the secret. */
 const SECRET_TEXT = [
   /()(-----BEGIN [A-Z ]*PRIVATE KEY-----[^]*?(?:-----END [A-Z ]*PRIVATE KEY-----|$))/g,
-  /()\b((?:sk-|[sr]k_live_|gsk_|xai-|hf_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|npm_|AIza|A[KS]IA)[\w-]{16,})/g,
+  new RegExp(String.raw`()\b((?:${KEY_PREFIX})[\w-]{16,})`, "g"),
   /()(?<![\w-])(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+)/g,
   /(\b(?:Bearer |Authorization: Basic ))([\w.~+/=-]{8,})/gi,
   /(:\/\/[^\s:/@]*:)([^\s/@]+)(?=@)/g,
@@ -20,10 +23,11 @@ const MAX_KNOWN = 200;
 
 /** Hides credentials: by the name of their field, by their look, and by having met them in a header or the environment. */
 export class Masker {
-  readonly #salt = randomBytes(16);
+  readonly #mask: (secret: string) => string;
   readonly #known = new Set<string>();
 
-  constructor() {
+  constructor(mask = fingerprints()) {
+    this.#mask = mask;
     this.learn(process.env);
   }
 
@@ -47,9 +51,10 @@ export class Masker {
     for (const secret of this.#known) masked = masked.replaceAll(secret, () => this.#mask(secret));
     return masked;
   }
+}
 
-  /** Different secrets get different masks, so that a diff still shows one being swapped. */
-  #mask(secret: string): string {
-    return `‹masked:${createHmac("sha256", this.#salt).update(secret).digest("hex").slice(0, 4)}›`;
-  }
+/** Different secrets get different masks, so that a diff still shows one being swapped. */
+function fingerprints(): (secret: string) => string {
+  const salt = randomBytes(16);
+  return (secret) => `‹masked:${createHmac("sha256", salt).update(secret).digest("hex").slice(0, 4)}›`;
 }

@@ -8,6 +8,7 @@ import { DispatchRecorder, isStreaming, type RecorderHost } from "./dispatch-rec
 import { Masker } from "./masker.ts";
 import { clip, outline } from "./payload-text.ts";
 import type { EventRecord, ExtensionTotals, Payloads, Step, TraceRecord } from "./records.ts";
+import { RequestLog } from "./request-log.ts";
 import { Sections } from "./sections.ts";
 import { systemPromptIn } from "./system-prompt.ts";
 
@@ -21,6 +22,7 @@ export class Trace implements Tracer, RecorderHost {
   /** A record will change no more. */
   readonly onDidComplete = this.#completions.event;
   readonly masker = new Masker();
+  readonly requests = new RequestLog();
 
   readonly #records = new Map<number, TraceRecord>();
   readonly #payloads = new Map<number, { payloads: Payloads; chars: number }>();
@@ -63,6 +65,7 @@ export class Trace implements Tracer, RecorderHost {
     if (!isStreaming(event)) this.closeFolds();
     if (event.type === "before_provider_headers") this.masker.learn(event.headers);
     this.#sections.advance(event);
+    this.requests.announce(event);
   }
 
   dispatch(event: PierEvent, kind: DispatchKind, handlers: readonly Registration[]): DispatchTrace {

@@ -20,7 +20,7 @@ export interface Preparation extends CompactionPreparation {
   room?: number;
 }
 
-/** Chooses what a compaction sums up and what it keeps. `undefined` if there is nothing to sum up. */
+/** Chooses what a compaction summarizes and what it keeps. `undefined` if there is nothing to summarize. */
 export function prepareCompaction(
   projection: SessionProjection,
   settings: CompactionSettings,
@@ -47,7 +47,7 @@ export function prepareCompaction(
 
   const quoted = listed(previous?.details, "requests");
   const said = replaced.flatMap((message) => (message.role === "user" && contentText(message.content)) || []);
-  // Questions that have had their answers are only summed up, as in pi. Work needs the words that asked for it.
+  // Questions that have had their answers are only summarized, as in pi. Work needs the words that asked for it.
   const isWork = isSplitTurn || quoted.length > 0 || projection.messages.some(({ role }) => role === "toolResult");
 
   return {
@@ -79,7 +79,7 @@ function findCut(entries: readonly ProjectedSessionEntry[], keepTokens: number, 
   const from = kept > Math.max(keepTokens, (room * 2) / 3) ? reached + 1 : reached;
   const after = entries.findIndex((entry, index) => index >= from && canCutAt(entry));
   const cut = after === -1 ? entries.findLastIndex(canCutAt) : after;
-  // A last input that is over the budget by itself, and that the model has failed on, is summed up too.
+  // A last input that is over the budget by itself, and that the model has failed on, is summarized too.
   return cut === reached && isFailedAttempt(entries.slice(cut + 1)) ? cut + 1 : cut;
 }
 

@@ -47,7 +47,7 @@ interface Summary {
 
 const MAX_RESULT_CHARS = 2_000;
 const MIN_RECORD_CHARS = 1_000;
-/** Models write less than this unasked. */
+/** Models write less than this anyway. */
 const LONG_NOTES_WORDS = 2_000;
 const CHARS_PER_WORD = 8;
 

@@ -2,7 +2,7 @@ import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import { type Api, getCurrentSystemMessage, type Model } from "@earendil-works/pi-ai";
 import { calculateContextTokens, estimateMessageTokens } from "@earendil-works/pi-ai/utils/estimate";
 import type { CompactionPreparation, SessionProjection, Settings } from "../../api/index.ts";
-import { convertToLlm } from "../../history/messages.ts";
+import { convertToLlm, hasFailed } from "../../history/messages.ts";
 
 export type CompactionSettings = CompactionPreparation["settings"];
 
@@ -79,7 +79,7 @@ export function contextTokens({ entries }: SessionProjection): { tokens: number;
 }
 
 function countedTokens(message: AgentMessage): number {
-  if (message.role !== "assistant" || message.stopReason === "error" || message.stopReason === "aborted") return 0;
+  if (message.role !== "assistant" || hasFailed(message)) return 0;
   const { usage } = message as Partial<typeof message>;
   return usage ? calculateContextTokens(usage) : 0;
 }

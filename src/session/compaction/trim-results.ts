@@ -4,7 +4,7 @@ import { shorten } from "./shorten.ts";
 import { charsIn, estimateTokens } from "./tokens.ts";
 
 const MIN_RESULT_TOKENS = 150;
-const NOTE = "\n[Shortened to fit the context window. Ask for less at a time.]";
+export const TRIM_NOTE = "\n[Shortened to fit the context window. Ask for less at a time.]";
 
 /**
  * Shortens the largest tool results until the context is within `limit` tokens. Compaction always keeps the latest
@@ -24,7 +24,7 @@ export function trimResults(history: SessionManager, limit: number): boolean {
     const share = Math.max(MIN_RESULT_TOKENS, Math.floor(left / (results.length - index)));
     left -= Math.min(tokens, share);
     if (tokens <= share) continue;
-    const content = shorten(contentText(message.content), charsIn(share) - NOTE.length) + NOTE;
+    const content = shorten(contentText(message.content), charsIn(share) - TRIM_NOTE.length) + TRIM_NOTE;
     history.appendContextEdit(id, { content });
     trimmed = true;
   }

@@ -27,8 +27,8 @@ export function correctionFor(
   const window = stated ?? (isByteLimit(errorMessage) ? undefined : guessWindow(refusedTokens));
   if (window === undefined || window >= contextWindow) return undefined;
   const finding = stated
-    ? `has a context window of ${count(window)} tokens, not ${count(contextWindow)}. This chat goes on with that.`
-    : `refused a request well within its context window of ${count(contextWindow)} tokens. This chat goes on with ${count(window)}.`;
+    ? `has a context window of ${count(window)} tokens, not ${count(contextWindow)}. This chat now uses that size.`
+    : `refused a request well within its context window of ${count(contextWindow)} tokens. This chat now uses ${count(window)}.`;
   const advice = `For other chats, set the model's "contextWindow" in models.json to ${stated ?? "the server's limit"}.`;
   return { window, notice: `${provider}/${id} ${finding} ${advice}` };
 }

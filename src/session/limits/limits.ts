@@ -1,3 +1,5 @@
+import { counted } from "../../base/numbers.ts";
+
 /** How far the agent may go unwatched. What is left out is not limited. */
 export interface Limits {
   /** Replies asked of a model. A request that is tried again counts once, and a summary not at all. */
@@ -28,8 +30,6 @@ const DESCRIBE: Record<keyof Limits, (amount: number) => string> = {
       .join(" ");
   },
 };
-
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 export const describeAmount = (kind: keyof Limits, amount: number): string => DESCRIBE[kind](amount);
 

@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, join } from "node:path";
 import { branchIn, findGitHead } from "../../base/git-branch.ts";
 import { worktreeAt } from "../../base/worktree-record.ts";
+import { upToRepository } from "../../resources/place.ts";
 import { defaultShell } from "../../tools/shell/shell-config.ts";
 
 const SYSTEMS: Partial<Record<NodeJS.Platform, string>> = { linux: "Linux", darwin: "macOS", win32: "Windows" };
@@ -32,8 +33,7 @@ export function describeEnvironment({ cwd, shellPath, attended }: Surroundings):
   const branch = branchIn(findGitHead(cwd));
   const managers = packageManagers(cwd);
   return [
-    // Swedish writes the local date as 2030-01-31.
-    `Date: ${new Date().toLocaleDateString("sv")}`,
+    `Date: ${localDate(new Date())}`,
     `System: ${SYSTEMS[process.platform] ?? process.platform}, shell ${basename(shellPath ?? defaultShell())}`,
     branch === null ? "Git: not a repository" : `Git branch: ${branch}`,
     ...(worktreeAt(cwd) ? [IN_WORKTREE] : []),
@@ -44,22 +44,18 @@ export function describeEnvironment({ cwd, shellPath, attended }: Surroundings):
   ].join("\n");
 }
 
+/** As in 2030-01-31. `toLocaleDateString` would first load the data of a locale, which is slow. */
+function localDate(now: Date): string {
+  return new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+}
+
 function packageManagers(cwd: string): string[] {
-  const folders = foldersUpToRepository(cwd);
+  // A monorepo keeps its lock file at the top.
+  const folders = upToRepository(cwd);
   const [javascript, ...others] = PACKAGE_MANAGERS.map((markers) => {
     const found = folders.flatMap((folder) => Object.keys(markers).filter((name) => existsSync(join(folder, name))));
     return found[0] && markers[found[0]];
   });
   const unlocked = existsSync(join(cwd, "package.json")) ? "npm" : undefined;
   return [javascript ?? unlocked, ...others].filter((name) => name !== undefined);
-}
-
-/** A monorepo keeps its lock file at the top. Outside a repository, what lies above is no part of the project. */
-function foldersUpToRepository(cwd: string): string[] {
-  const folders: string[] = [];
-  for (let folder = cwd; !folders.includes(folder); folder = dirname(folder)) {
-    folders.push(folder);
-    if (existsSync(join(folder, ".git"))) return folders;
-  }
-  return [cwd];
 }

@@ -34,6 +34,13 @@ export class MessageQueue {
     return this.#items;
   }
 
+  /** What the user typed of the messages that wait. */
+  get texts(): { steering: string[]; followUp: string[] } {
+    const texts = (delivery: Delivery): string[] =>
+      this.#items.flatMap((item) => (item.delivery === delivery && item.input ? [item.input.text] : []));
+    return { steering: texts("steer"), followUp: texts("followUp") };
+  }
+
   add(item: Omit<QueuedMessage, "id">): void {
     this.#items = [...this.#items, { ...item, id: this.#nextId++ }];
     this.#announce();
@@ -68,9 +75,7 @@ export class MessageQueue {
   }
 
   #announce(): void {
-    const texts = (delivery: Delivery): string[] =>
-      this.#items.flatMap((item) => (item.delivery === delivery && item.input ? [item.input.text] : []));
-    this.#core.publish({ type: "queue_update", steering: texts("steer"), followUp: texts("followUp") });
+    this.#core.publish({ type: "queue_update", ...this.texts });
     this.#core.changed();
   }
 }

@@ -16,7 +16,7 @@ export interface CustomMessageOptions {
   deliverAs?: Delivery | "nextTurn";
 }
 
-export interface SubmitOptions extends Omit<PromptOptions, "preflightResult"> {
+export interface SubmitOptions extends PromptOptions {
   /** What goes back to the user if the message is never sent, when that differs from the text. */
   input?: UserInput;
   /** Content that goes to the model after the text, untouched by `input` handlers and templates. */
@@ -45,17 +45,13 @@ export class PromptPipeline {
   /** Resolves when the text has been dealt with: its command or its run has ended, or it waits in the queue. */
   async submit(text: string, options: SubmitOptions = {}): Promise<void> {
     const { activity, runs } = this.#parts;
-    const { expandPromptTemplates = true, streamingBehavior } = options;
-    if (text.length > MAX_MESSAGE_CHARS) {
-      throw new Error(
-        `A message may hold ${MAX_MESSAGE_CHARS.toLocaleString("en")} characters, and this one has ${text.length.toLocaleString("en")}. Put it in a file and name that.`,
-      );
-    }
-    const [, name, args = ""] = (expandPromptTemplates && /^\/(\S+)\s?(.*)$/s.exec(text)) || [];
-    if (name !== undefined && this.#core.runner.registry.commands().has(name)) {
+    const { expandPromptTemplates = true, streamingBehavior, preflightResult } = options;
+    assertBearable(text);
+    const command = expandPromptTemplates && this.commandIn(text);
+    if (command) {
       await runs.announcement;
-      await this.#core.runner.runCommand(name, args, { byUser: options.source !== "extension" });
-      return;
+      await this.#core.runner.runCommand(command.name, command.args, { byUser: options.source !== "extension" });
+      return preflightResult?.("handled");
     }
     if (activity.exclusive === "run" && !streamingBehavior) {
       throw new Error('The agent is working. Say when to deliver the message: "steer" or "followUp".');
@@ -64,7 +60,7 @@ export class PromptPipeline {
     const { delivered } = await activity.perform("input", async (signal) => {
       await runs.announcement;
       const message = await this.#toMessage(text, options);
-      if (!message) return {};
+      if (!message) return { delivered: preflightResult?.("handled") };
       this.#parts.compactor.assertCanFit(message);
       const attachments = options.attachments?.filter((block) => block.type === "text");
       const item = {
@@ -72,14 +68,29 @@ export class PromptPipeline {
         delivery: streamingBehavior ?? "followUp",
         input: options.input ?? { text, images: options.images, attachments },
       };
-      return { delivered: runs.deliver(item, signal) };
+      const isTaken = activity.exclusive !== undefined;
+      const delivered = runs.deliver(item, signal);
+      // After Stop, or without a model, the message goes nowhere.
+      if (!signal.aborted && activity.exclusive) preflightResult?.(isTaken ? "queued" : "started");
+      return { delivered };
     });
     await delivered;
   }
 
+  /** The extension's command that the text calls, if any. */
+  commandIn(text: string): { name: string; args: string } | undefined {
+    const [, name, args = ""] = /^\/(\S+)\s?(.*)$/s.exec(text) ?? [];
+    return name !== undefined && this.#core.runner.registry.commands().has(name) ? { name, args } : undefined;
+  }
+
   /** Queues a message and begins no run: in an idle session it waits for the next one. */
-  async enqueue(text: string, delivery: Delivery, images?: ImageContent[]): Promise<"handled" | "queued"> {
-    const message = await this.#toMessage(text, { images, streamingBehavior: delivery });
+  async enqueue(
+    text: string,
+    delivery: Delivery,
+    { images, source }: Pick<SubmitOptions, "images" | "source">,
+  ): Promise<"handled" | "queued"> {
+    assertBearable(text);
+    const message = await this.#toMessage(text, { images, source, streamingBehavior: delivery });
     if (message) this.#parts.queue.add({ message, delivery, input: { text, images } });
     return message ? "queued" : "handled";
   }
@@ -135,4 +146,11 @@ export class PromptPipeline {
       timestamp: Date.now(),
     };
   }
+}
+
+function assertBearable({ length }: string): void {
+  if (length <= MAX_MESSAGE_CHARS) return;
+  throw new Error(
+    `A message may hold ${MAX_MESSAGE_CHARS.toLocaleString("en")} characters, and this one has ${length.toLocaleString("en")}. Put it in a file and name that.`,
+  );
 }

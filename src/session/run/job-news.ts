@@ -61,7 +61,7 @@ export class JobNews {
     const { content, details, structuredContent, isError = false } = job.report();
     const { toolCallId, input } = job.origin;
     const event = { toolName: "bash", toolCallId, input, content, details, structuredContent, isError };
-    const patch = await this.#core.runner.emit({ type: "tool_result", ...event });
+    const patch = await this.#core.chatRunner.emit({ type: "tool_result", ...event });
     const limited = await limitResult({ content: patch?.content ?? content, details: undefined }, maxBytes);
     return message(`${heading}\n${contentText(limited.content)}`);
   }

@@ -1,6 +1,7 @@
 import type { AgentEvent, AgentMessage } from "@earendil-works/pi-agent-core";
 import type { AssistantMessage } from "@earendil-works/pi-ai";
 import { CALL_NOTE, type CallNote } from "../../history/call-notes.ts";
+import { hasFailed } from "../../history/messages.ts";
 import type { SessionCore } from "../core.ts";
 import { explainUnknownTool, repairCalls } from "../tools/call-repair.ts";
 import type { NestedCalls } from "../tools/nested-calls.ts";
@@ -18,7 +19,7 @@ interface Parts {
 }
 
 /**
- * Turns the low-level loop's events into the session's. Extensions hear each first and subscribers after them, so what
+ * Turns the low-level loop's events into the session's. Extensions get each first and subscribers after them, so what
  * is shown and what is stored is what the extensions left.
  */
 export class EventProjection {
@@ -82,7 +83,7 @@ export class EventProjection {
     recorder.record(message);
     if (message.role !== "assistant") return;
     this.lastReply = message;
-    if (message.stopReason !== "error" && message.stopReason !== "aborted") retry.finish();
+    if (!hasFailed(message)) retry.finish();
   }
 }
 

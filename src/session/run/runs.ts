@@ -2,6 +2,7 @@ import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import { type AssistantMessage, contentText } from "@earendil-works/pi-ai";
 import type { CustomMessage } from "../../api/index.ts";
 import { Emitter } from "../../base/emitter.ts";
+import { hasFailed } from "../../history/messages.ts";
 import { extend } from "../../runtime/contexts.ts";
 import type { Activity } from "../activity.ts";
 import type { Compactor } from "../compaction/compactor.ts";
@@ -73,9 +74,11 @@ export class Runs {
       .buildSessionProjection()
       .entries.findLast(({ messages }) => messages.some(({ role }) => role !== "system"));
     const message = last?.messages.at(-1);
-    if (!message || (message.role === "assistant" && !hasFailed(message)))
+    const reply = message?.role === "assistant" ? message : undefined;
+    // Calls have no results if Pier was killed while they ran. They stay, since they may have had an effect.
+    if (!message || (reply && !hasFailed(reply) && reply.stopReason !== "toolUse"))
       throw new Error("There is no unanswered message to try again.");
-    if (message.role === "assistant") recorder.omit(last?.sourceEntry.id);
+    if (reply && hasFailed(reply)) recorder.omit(last?.sourceEntry.id);
     await this.#run([]);
   }
 
@@ -164,6 +167,7 @@ export class Runs {
   /** Lets extensions shape this run's system prompt and tools. Gives the messages that they add. */
   async #beforeStart(message: Outgoing["message"] | undefined): Promise<CustomMessage[]> {
     const { prompt, tools } = this.#parts;
+    if (!message) prompt.resumeRun();
     if (!message || !this.#core.runner.hasHandlers("before_agent_start")) return [];
     const systemPromptOptions = prompt.beginRun();
     const common = {
@@ -198,8 +202,6 @@ export class Runs {
 }
 
 const messagesOf = (items: readonly Outgoing[]): AgentMessage[] => items.map(({ message }) => message);
-
-const hasFailed = ({ stopReason }: AssistantMessage): boolean => stopReason === "error" || stopReason === "aborted";
 
 /** A call, because the compiler takes a property that was false before an `await` to be false after it. */
 const isAborted = (signal: AbortSignal): boolean => signal.aborted;

@@ -1,13 +1,14 @@
 import { Agent, type AgentMessage, type AgentTurnContext, type AgentTurnDecision } from "@earendil-works/pi-agent-core";
 import type { AssistantMessage } from "@earendil-works/pi-ai";
+import { hasFailed } from "../../history/messages.ts";
 import type { Activity } from "../activity.ts";
 import type { Compactor } from "../compaction/compactor.ts";
 import type { SessionCore } from "../core.ts";
 import { isAdmitted } from "../limits/admission.ts";
 import type { ModelSelection } from "../model-selection.ts";
 import type { MessageQueue, QueuedMessage } from "../prompt/message-queue.ts";
+import { modeNews } from "../prompt/mode-news.ts";
 import type { SystemPrompt } from "../prompt/system-prompt.ts";
-import { sandboxNews } from "../sandbox/wording.ts";
 import type { ToolCalls } from "../tools/tool-calls.ts";
 import type { ToolSet } from "../tools/tool-set.ts";
 import type { Boundaries } from "./boundaries.ts";
@@ -82,11 +83,7 @@ export class Turns {
         const messages = this.#transcript();
         return {
           context: { messages, tools: parts.tools.declared() },
-          messages: [
-            ...parts.prompt.update(messages),
-            ...(signal?.aborted ? [] : this.#sandboxNews(messages)),
-            ...sent,
-          ],
+          messages: [...parts.prompt.update(messages), ...(signal?.aborted ? [] : this.#modeNews(messages)), ...sent],
         };
       },
     });
@@ -107,8 +104,8 @@ export class Turns {
     signal.addEventListener("abort", abort);
     recorder.holdAsides();
     try {
-      const news = messages.length > 0 ? [...prompt.environmentNews(transcript), ...this.#sandboxNews(transcript)] : [];
-      await agent.prompt([...prompt.update(transcript), ...news, ...messages]);
+      const news = messages.length > 0 ? prompt.environmentNews(transcript) : [];
+      await agent.prompt([...prompt.update(transcript), ...news, ...this.#modeNews(transcript), ...messages]);
       return this.#projection.lastReply;
     } finally {
       signal.removeEventListener("abort", abort);
@@ -122,7 +119,7 @@ export class Turns {
     const asked = await boundaries.turnEnd(turn, this.#projection.turnIndex);
     recorder.releaseAsides();
     recorder.holdAsides();
-    if (turn.message.stopReason === "error" || turn.message.stopReason === "aborted") return { action: "end" };
+    if (hasFailed(turn.message)) return { action: "end" };
     // After tool results the loop takes one more turn, which sends nothing and records that the run was stopped.
     if (signal?.aborted) return undefined;
     this.#incoming = turn.toolResults.length > 0 ? queue.take("steer") : queue.takeNext();
@@ -135,9 +132,8 @@ export class Turns {
     if (!(await isAdmitted(this.#core.host, selection.require(), { isTurn, signal }))) void activity.stop("run");
   }
 
-  #sandboxNews(transcript: readonly AgentMessage[]): AgentMessage[] {
-    const runsCommands = this.#parts.tools.activeNames.includes("bash");
-    return runsCommands ? sandboxNews(transcript, this.#core.host.sandbox?.isInUse()) : [];
+  #modeNews(transcript: readonly AgentMessage[]): AgentMessage[] {
+    return modeNews(transcript, this.#core.host, this.#parts.tools.activeNames.includes("bash"));
   }
 
   #transcript(): AgentMessage[] {

@@ -1,13 +1,9 @@
 /** What the model is told of the sandbox. `sandboxRequestIn` reads the comments that these texts teach. */
-import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { Locate } from "../../approvals/locations.ts";
 import type { Blocked } from "../../sandbox/sandbox.ts";
-import { toCustomMessage } from "../prompt/custom-message.ts";
 import { tag } from "../prompt/prompt-sections.ts";
 
-const SANDBOX_NEWS = "pier.sandbox";
-
-const ON = tag(
+export const SANDBOX_ON = tag(
   "sandbox",
   `Commands run in a sandbox. They can write to the workspace and $TMPDIR only, and cannot read secret files or keys.
 The user is asked about each new network host while the command waits.
@@ -16,18 +12,7 @@ If the sandbox stops something that the task needs, run the command again with o
 # sandbox-write: PATH
 # sandbox-off: REASON`,
 );
-const OFF = tag("sandbox", "Commands no longer run in a sandbox.");
-
-/**
- * The message, if one is needed, that tells the model of a change. It is no part of the system prompt, since a change
- * at the head of a request would cost the provider's whole cache.
- */
-export function sandboxNews(transcript: readonly AgentMessage[], isInUse = false): AgentMessage[] {
-  const last = transcript.findLast((message) => message.role === "custom" && message.customType === SANDBOX_NEWS);
-  const wasInUse = last?.role === "custom" && last.content !== OFF;
-  if (isInUse === wasInUse) return [];
-  return [toCustomMessage({ customType: SANDBOX_NEWS, content: isInUse ? ON : OFF, display: false })];
-}
+export const SANDBOX_OFF = tag("sandbox", "Commands no longer run in a sandbox.");
 
 /** What the model can do about something that nobody has refused yet. */
 export function adviceOn(blocked: Blocked, locate: Locate): string {

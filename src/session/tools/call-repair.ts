@@ -1,4 +1,5 @@
 import { isAbsolute, relative } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import type { AgentEvent } from "@earendil-works/pi-agent-core";
 import { type AssistantMessage, contentText, type JsonObject, type ToolCall } from "@earendil-works/pi-ai";
 import type { ToolDefinition } from "../../api/index.ts";
@@ -33,8 +34,8 @@ export function repairCalls(reply: AssistantMessage, tools: ToolSet, cwd: string
     // An extension's own preparation expects the model's own words.
     if (!definition.prepareArguments || builtinExecutor(definition)) {
       const repaired = repairArguments(definition.parameters, call.arguments);
-      if (isJsonObject(repaired) && problemsWith(definition, repaired).length === 0)
-        call.arguments = repaired as JsonObject;
+      const isChanged = isJsonObject(repaired) && !isDeepStrictEqual(repaired, call.arguments);
+      if (isChanged && problemsWith(definition, repaired).length === 0) call.arguments = repaired as JsonObject;
     }
     if (FILE_TOOLS.includes(call.name)) repairPath(call, cwd);
   }

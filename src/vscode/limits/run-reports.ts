@@ -1,11 +1,12 @@
 import { Emitter } from "../../base/emitter.ts";
+import { firstWords } from "../../base/first-words.ts";
+import { counted } from "../../base/numbers.ts";
 import type { Step } from "../../checkpoints/journal.ts";
 import { type Change, isSameVersion } from "../../checkpoints/version.ts";
 import type { Budget, Reading } from "../../session/limits/budget.ts";
-import { counted, describeAmount } from "../../session/limits/limits.ts";
+import { describeAmount } from "../../session/limits/limits.ts";
 import type { ChatWith } from "../chat/chat.ts";
 import type { ChatChanges } from "../review/chat-changes.ts";
-import { firstWords } from "../workbench/plain-text.ts";
 
 type Chat = ChatWith<"status" | "onDidChange" | "onSessionEvent">;
 
@@ -27,7 +28,7 @@ const MAX_NAMED_FILES = 3;
 const MAX_NAME_LENGTH = 60;
 const MAX_ERROR_LENGTH = 150;
 
-/** Sums up each stretch of work in which a model was asked, by the chat or by a sub-agent. */
+/** Summarizes each stretch of work in which a model was asked, by the chat or by a sub-agent. */
 export class RunReports {
   readonly #ends = new Emitter<() => Promise<RunReport>>();
   /** The chat has come to rest. The report takes a snapshot, so it is made only for whoever wants it. */
