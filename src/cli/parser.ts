@@ -48,6 +48,10 @@ export class ParsedArguments<Name extends string> {
     }
   }
 
+  get given(): Name[] {
+    return [...this.#values.keys()];
+  }
+
   has(name: Name): boolean {
     return this.#values.has(name);
   }

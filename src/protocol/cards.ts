@@ -21,7 +21,7 @@ export interface Card {
   /** The call that waits for this answer. */
   toolCallId?: string;
   /** Shown whole. A diff is a unified patch. */
-  body?: { type: "code" | "diff"; text: string };
+  body?: { type: "code" | "diff"; text: string; language?: string };
   /** Each settles the card. */
   choices: Choice[];
   /** Choices stand in a row of buttons, or one below the other when they are a list to pick from. */

@@ -27,7 +27,7 @@ export interface Request<Params, Result = void> {
 
 /** The host posts these in batches, in order. */
 export type HostMessage =
-  /** The page starts afresh, for a chat that may be another than before. `now` is the host's clock. */
+  /** The page resets, possibly for a different chat. `now` is the host's clock. */
   | { type: "connect"; from: string; states: Record<string, unknown>; now: number }
   | { type: "state"; name: string; value: unknown }
   | { type: "signal"; name: string; payload: unknown }

@@ -11,12 +11,15 @@ export interface DraftImage {
 
 /**
  * The text that the composer starts from. It is sent when the page connects and when the host changes it, with a new
- * `revision`; the user's own typing is not echoed.
+ * `revision`; the user's own typing is not echoed. If a revision only put something in front, that is `prepended`, so
+ * the page can keep typing that the host had not heard of.
  */
-export const DRAFT_TEXT: State<{ text: string; revision: number }> = {
+export const DRAFT_TEXT: State<{ text: string; revision: number; prepended?: string }> = {
   name: "draftText",
   initial: { text: "", revision: 0 },
 };
+
+export const joinTexts = (texts: readonly string[]): string => texts.filter(Boolean).join("\n\n");
 
 export const DRAFT_IMAGES: State<DraftImage[]> = { name: "draftImages", initial: [] };
 

@@ -48,6 +48,8 @@ export interface ToolItem {
   rewrittenBy?: string;
   /** What `pier.explainCall` takes to find the handlers that blocked or rewrote it. */
   address?: string;
+  /** What `pier.neverAgain` takes, if the user denied it. A mode or a rule would deny it again anyway. */
+  incident?: string;
   /** Changes whenever the detail does. */
   revision: number;
 }
@@ -137,6 +139,9 @@ export const FIND: Request<{ query: string }, { id: string; count: number }[]> =
   name: "find",
   params: v.object({ query: v.string() }),
 };
+
+/** Goes to an item, opens it and marks it. It follows the change that says which conversation this is. */
+export const REVEAL_ITEM: Signal<{ id: string }> = { name: "revealItem" };
 
 export const OPEN_FIND: Signal<undefined> = { name: "openFind" };
 

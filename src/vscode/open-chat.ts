@@ -38,12 +38,14 @@ import { Input } from "./input/input.ts";
 import { MessageEditor } from "./input/message-editor.ts";
 import { showJobs } from "./jobs/chat-jobs.ts";
 import { ChatLimits } from "./limits/chat-limits.ts";
+import { offerToContinue } from "./limits/cut-short.ts";
 import { notifyOfUnseenEnds } from "./limits/notify.ts";
 import { RunReports } from "./limits/run-reports.ts";
 import { limitSettings } from "./limits/settings.ts";
 import type { Marks } from "./marks/marks.ts";
 import { recentChoice } from "./models/recent-choice.ts";
 import { prepareModels } from "./models/register.ts";
+import { remindOfUnfinished } from "./never-again/unfinished.ts";
 import { ChangedFiles } from "./review/changed-files.ts";
 import { ChatChanges } from "./review/chat-changes.ts";
 import { askBeforeUndo } from "./review/questions.ts";
@@ -88,6 +90,7 @@ export interface OpenChat extends StartedChat {
   readonly input: Input;
   readonly composer: Composer;
   readonly liveReload: LiveReload;
+  readonly transcript: Transcript;
 }
 
 export function openChat(shared: Shared, chats: Chats, record: ChatRecord, history?: SessionManager): OpenChat {
@@ -116,7 +119,12 @@ export function openChat(shared: Shared, chats: Chats, record: ChatRecord, histo
 
   const labelOf = (path: string): string => labelIn(chat.cwd, path);
   const changes = new ChatChanges(chat, {
-    ...{ store, files, unsavedFiles, writes, otherFolders, labelOf },
+    store,
+    files,
+    unsavedFiles,
+    writes,
+    otherFolders,
+    labelOf,
     writers: shared.writers,
     ask: askBeforeUndo,
   });
@@ -136,10 +144,12 @@ export function openChat(shared: Shared, chats: Chats, record: ChatRecord, histo
   const ui = createChatUI(chat, { approvals, composer, transcript, chats, extensionUri: context.extensionUri });
 
   const limits = new ChatLimits(chat, { settings: limitSettings, onDidSubmit: input.onDidSubmit });
+  offerToContinue(chat, limits);
   notifyOfUnseenEnds(chat, new RunReports(chat, limits.budget, changes));
 
   chat.onDidChangeSession((session) => chat.setBanner("trust", trustBanner(session)));
   showWorktree(chat);
+  remindOfUnfinished(chat);
   shared.problems.follow(chat);
   reportProblems(chat, log);
   raiseWhenWaiting(chat, settings.usesDialogs);
@@ -153,6 +163,7 @@ export function openChat(shared: Shared, chats: Chats, record: ChatRecord, histo
     trust,
     approver: approvals.approver,
     deniesReading: approvals.deniesReading,
+    isReadOnly: () => approvals.mode === "read-only",
     sandbox: approvals.sandbox,
     files: changes.files,
     aroundEffect: changes.aroundEffect,
@@ -161,7 +172,10 @@ export function openChat(shared: Shared, chats: Chats, record: ChatRecord, histo
     createUI: () => new SessionUI(chat, ui),
     hostModules: (cwd, extension) =>
       createHostModules({
-        ...{ cwd, extension, host, packages: { vscode } },
+        cwd,
+        extension,
+        host,
+        packages: { vscode },
         session: () => chat.session,
         log: (level, text) => log[level](`[${extension.name}] ${text}`),
       }),
@@ -181,7 +195,8 @@ export function openChat(shared: Shared, chats: Chats, record: ChatRecord, histo
   });
   const liveReload = chat.own(new LiveReload(chat, owner, writes.event));
 
-  const opened = Object.assign(chat, { owner, composer, liveReload, approvals, changes, trace, messageEditor, input });
+  const parts = { composer, liveReload, approvals, changes, trace, messageEditor, input, transcript };
+  const opened = Object.assign(chat, { owner, ...parts });
   chat.onDidRequestCommand(({ command, argument }) => void commands.run(command, opened, argument));
   chat.start(owner, async () => (history ? { history } : await openHistory(chat, context)));
   return opened;

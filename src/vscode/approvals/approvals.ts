@@ -5,13 +5,14 @@ import { isSamePath } from "../../base/paths.ts";
 import type { Chat } from "../chat/chat.ts";
 import type { Pier } from "../commands/pier.ts";
 import { labelText } from "../workbench/plain-text.ts";
+import { answered } from "../workbench/prompts.ts";
 import type { ChatApprovals } from "./chat-approvals.ts";
 import type { DialogQueue } from "./dialog-queue.ts";
 import { registerModes } from "./modes.ts";
 import { SECTION } from "./settings.ts";
 
 const OUTCOMES = {
-  allow: "This call ran unasked.",
+  allow: "This call needed no approval.",
   ask: "This call needed your approval.",
   deny: "This call was denied.",
 };
@@ -33,6 +34,7 @@ export function registerApprovals(
   commands.register({
     id: "pier.manageGrants",
     slash: { name: "grants", description: "List and revoke what you have allowed" },
+    endsInChoice: true,
     run: (chat) => manageGrants(chat, chat.approvals, grants),
   });
   commands.register({
@@ -40,7 +42,7 @@ export function registerApprovals(
     async run(chat, rule = "") {
       if (!/^(host|sandbox-read|sandbox-write):./.test(rule)) throw new Error(`“${rule}” names no host or path.`);
       await grants.add(chat.cwd, [rule]);
-      chat.notify("info", `Granted “${rule}” in this project. It holds from the next command on.`);
+      chat.notify("info", `Granted “${rule}” in this project. It applies from the next command on.`);
     },
   });
   commands.register({
@@ -57,7 +59,7 @@ function explain(chat: Chat, approvals: ChatApprovals, toolCallId: string): void
   const verdict = approvals.verdictOn(toolCallId);
   const text = verdict
     ? `${OUTCOMES[verdict.decision]} ${verdict.reason}`
-    : "Pier's verdict on this call is not on record.";
+    : "Pier's decision on this call was not recorded.";
   chat.notify("info", text, {
     actions: [
       { label: "Rules", command: "pier.openApprovalSettings" },
@@ -75,10 +77,10 @@ async function manageGrants(chat: Chat, { rules }: ChatApprovals, grants: GrantS
       revoke: () => grants.revoke(grant),
     })),
   ].map((item) => ({ ...item, label: labelText(item.rule), description: labelText(`in ${item.where}`) }));
-  if (items.length === 0) return void chat.notify("info", "You have allowed nothing beyond single calls.");
+  if (items.length === 0) return void chat.notify("info", "There are no grants: you have only allowed single calls.");
 
   const options = { canPickMany: true, matchOnDescription: true, placeHolder: "Choose the grants to revoke" } as const;
-  for (const item of (await vscode.window.showQuickPick(items, options)) ?? []) {
+  for (const item of await answered(vscode.window.showQuickPick(items, options))) {
     await item.revoke();
     chat.notify("info", `Revoked “${item.rule}” in ${item.where}.`);
   }

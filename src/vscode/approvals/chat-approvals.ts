@@ -1,5 +1,11 @@
 import { basename, dirname } from "node:path";
-import { type Answer, type ApprovalRequest, createApprover } from "../../approvals/check.ts";
+import {
+  type Answer,
+  type ApprovalRequest,
+  createApprover,
+  deniedByPolicy,
+  STOPPED_UNANSWERED,
+} from "../../approvals/check.ts";
 import { deniesReading } from "../../approvals/denials.ts";
 import { denyRulesInFiles } from "../../approvals/deny-files.ts";
 import { asGranted } from "../../approvals/rules.ts";
@@ -23,11 +29,22 @@ import { isVouchedFor } from "../../session/project-trust.ts";
 import type { CardOptions, OpenCard } from "../chat/cards.ts";
 import type { ChatWith } from "../chat/chat.ts";
 import type { ChosenModes } from "./chosen-modes.ts";
+import { LOOKS } from "./mode-looks.ts";
 import { noSandboxBanner, reportBlocked } from "./sandbox-notices.ts";
 import { SandboxReadiness } from "./sandbox-readiness.ts";
 
 type Chat = ChatWith<
-  "link" | "cards" | "memory" | "record" | "status" | "reveal" | "changed" | "setBanner" | "notes" | "notify"
+  | "link"
+  | "cards"
+  | "memory"
+  | "record"
+  | "status"
+  | "reveal"
+  | "lendKeyboard"
+  | "changed"
+  | "setBanner"
+  | "notes"
+  | "notify"
 >;
 
 export interface Dialog {
@@ -39,8 +56,9 @@ export interface Dialog {
   /** Who asks, when that is not obvious. */
   source: string | undefined;
   /** The request may be gone in a moment, and the dialog would stay. */
-  mayLapse?: boolean;
+  mayExpire?: boolean;
   review(): void;
+  lendKeyboard(): () => Promise<void>;
 }
 
 export interface ApprovalSettings {
@@ -82,32 +100,22 @@ interface Prompt extends Pick<CardOptions, "signal" | "timeout"> {
   cardOnly?: boolean;
   /** It has a dialog even where the user prefers cards. */
   alwaysModal?: boolean;
-  mayLapse?: boolean;
+  mayExpire?: boolean;
 }
 
 const ALLOW: Choice = { id: "allow", label: "Allow", primary: true };
 /** The choice that Escape makes, where there is one. */
 export const DENY: Choice = { id: "deny", label: "Deny" };
 const WIDER = "wider";
+/** The answer to a waiting request that the policy has come to deny. Its text is the reason. */
+const RULED_OUT = "ruled out";
 const USE_SANDBOX: Choice = { id: "sandbox", label: "Use Sandbox" };
-const OFFER = "Sandboxed mode runs edits and commands unasked, and keeps them to the workspace.";
+const OFFER = "Sandboxed mode runs edits and commands without asking, and keeps them inside the workspace.";
 const UNCONFINED = "The sandbox cannot start, so this would run outside it.";
 /** Where earlier versions kept the mode, in the record of an open chat. */
 const RECORDED_MODE = "approvalMode";
 const AS_STEERING = { streamingBehavior: "steer", expandPromptTemplates: false } as const;
 const MAX_VERDICTS = 1000;
-
-export const LOOKS: Record<Mode, { label: string; icon: string; detail: string }> = {
-  "read-only": { label: "Read-only", icon: "eye", detail: "Reads and searches. Changes nothing." },
-  ask: { label: "Ask", icon: "shield", detail: "Asks before edits, and commands and tools that do more than read." },
-  "auto-edit": { label: "Auto-edit", icon: "edit", detail: "Edits the workspace unasked. Asks before commands." },
-  sandboxed: {
-    label: "Sandboxed",
-    icon: "package",
-    detail: "Edits and runs commands unasked, in a sandbox that keeps them to the workspace.",
-  },
-  auto: { label: "Auto", icon: "rocket", detail: "Edits and runs commands unasked. Deny rules and gates still hold." },
-};
 
 /** One chat's mode and grants, and its way of asking. */
 export class ChatApprovals {
@@ -178,7 +186,10 @@ export class ChatApprovals {
     return this.#verdicts.get(toolCallId);
   }
 
-  /** Lets `work` edit a file unasked, since the user asked for just that. Throws if no edit to it could be allowed. */
+  /**
+   * Lets `work` edit a file without asking, since the user asked for just that. Throws if no edit to it could be
+   * allowed.
+   */
   async withRequestedFile<T>(path: string, work: () => Promise<T>): Promise<T> {
     const location = locator(this.#places())(path);
     const { decision, reason } = judge({ kind: "write", location }, this.#policy());
@@ -294,22 +305,23 @@ export class ChatApprovals {
       signal: call.signal,
       alwaysModal: opens?.kind === "off",
       // Programs look for updates and send statistics without waiting for the answer.
-      mayLapse: action.kind === "host" && !action.isFetch,
+      mayExpire: action.kind === "host" && !action.isFetch,
     });
     this.#waiting.set(card, request);
     if (this.#modeInEffect() !== modeAtFirst) this.#reconsider();
-    const { choice, text } = (await card.answer) ?? {};
+    const { choice, text = "" } = (await card.answer) ?? {};
     this.#waiting.delete(card);
-    if (call.signal?.aborted) return { allowed: false, message: "The call was stopped before it was approved." };
-    if (choice === undefined || choice === DENY.id) return deniedByUser(text?.trim() || undefined);
+    if (call.signal?.aborted) return STOPPED_UNANSWERED;
+    if (choice === RULED_OUT) return deniedByPolicy(text);
+    if (choice === undefined || choice === DENY.id) return deniedByUser(text.trim() || undefined);
     if (choice === USE_SANDBOX.id) this.setMode("sandboxed");
-    // A yes that is given in Sandboxed mode is for the sandbox, though the question may be older.
+    // An approval given in Sandboxed mode is for the sandbox, though the question may be older.
     const permit = permitFor(facts, this.#policy()) && ({ sandboxed: true } as const);
     if (choice === WIDER && wider) await this.#chat.attempt(() => this.#grant(wider));
     return { allowed: true, permit };
   }
 
-  /** Once in a conversation, with the first command that Sandboxed mode would have run unasked. */
+  /** Once in a conversation, with the first command that Sandboxed mode would have run without asking. */
   async #offersSandbox({ facts }: ApprovalRequest): Promise<boolean> {
     const isDue = (): boolean => !this.#hasOfferedSandbox && (this.mode === "ask" || this.mode === "auto-edit");
     if (facts.kind !== "command" || !isDue()) return false;
@@ -327,25 +339,15 @@ export class ChatApprovals {
   /** A new mode or grant also answers the requests that were already waiting. */
   #reconsider(): void {
     for (const [card, { facts }] of this.#waiting) {
-      const { decision } = judge(facts, this.#policy());
-      if (decision !== "ask") card.settle({ choice: decision === "allow" ? ALLOW.id : DENY.id });
+      const { decision, reason } = judge(facts, this.#policy());
+      if (decision === "allow") card.settle({ choice: ALLOW.id });
+      else if (decision === "deny") card.settle({ choice: RULED_OUT, text: reason });
     }
   }
 
   #open(prompt: Prompt): OpenCard {
-    const {
-      description,
-      choices,
-      offer,
-      toolCallId,
-      source,
-      change,
-      cardOnly,
-      alwaysModal,
-      mayLapse,
-      signal,
-      timeout,
-    } = prompt;
+    const { description, choices, offer, toolCallId, source, change } = prompt;
+    const { cardOnly, alwaysModal, mayExpire, signal, timeout } = prompt;
     const chat = this.#chat;
     const { settings, dialogs, proposals, hasSeveralChats } = this.#services;
     const review = (): void =>
@@ -363,7 +365,16 @@ export class ChatApprovals {
     if (alwaysModal || (!cardOnly && settings.usesDialogs())) {
       const askers = [source, hasSeveralChats() ? `the chat “${chat.status.title}”` : undefined].filter(Boolean);
       void chat.attempt(() =>
-        dialogs.add({ card, description, choices, offer, mayLapse, review, source: askers.join(", in ") || undefined }),
+        dialogs.add({
+          card,
+          description,
+          choices,
+          offer,
+          mayExpire,
+          review,
+          lendKeyboard: () => chat.lendKeyboard(),
+          source: askers.join(", in ") || undefined,
+        }),
       );
     }
     return card;

@@ -6,7 +6,7 @@ import { type Choice, REACTION_MS } from "../../protocol/cards.ts";
 import { DENY, type Dialog } from "./chat-approvals.ts";
 
 const QUIET_MS = 1200;
-const LAPSE_MS = 2000;
+const EXPIRY_WAIT_MS = 2000;
 /** More buttons than this do not fit. */
 const MAX_CHOICES = 4;
 const REVIEW: Choice = { id: "review", label: "Review" };
@@ -24,7 +24,8 @@ export interface Modals {
 /**
  * Raises modal dialogs for approvals. A modal takes the keyboard, answers Space and Enter with its first button, and
  * cannot be closed from code. So its first button decides nothing, it waits until typing stops, and one is up at a time.
- * It also opens under the pointer, so it waits out a double click on the last one, and a click that comes at once is void.
+ * It also opens under the pointer, so it waits out a double click on the last one, and a click that comes at once is
+ * ignored.
  */
 export class DialogQueue {
   readonly #modals: Modals;
@@ -40,7 +41,7 @@ export class DialogQueue {
   }
 
   async add(dialog: Dialog): Promise<void> {
-    if (dialog.mayLapse) await Promise.race([dialog.card.answer, sleep(LAPSE_MS)]);
+    if (dialog.mayExpire) await Promise.race([dialog.card.answer, sleep(EXPIRY_WAIT_MS)]);
     await this.#queue.run(() => this.#show(dialog));
   }
 
@@ -48,12 +49,23 @@ export class DialogQueue {
     this.#quietAt = Math.max(this.#quietAt, performance.now() + ms);
   }
 
-  async #show(dialog: Dialog, remark?: string): Promise<void> {
-    const { card, description, choices, offer, source } = dialog;
+  /** False if the request has been settled by then. */
+  async #awaitQuiet({ card }: Dialog): Promise<boolean> {
     const remaining = (): number => this.#quietAt - performance.now();
     while (!card.isSettled && remaining() > 0) await sleep(remaining());
-    if (card.isSettled) return;
+    return !card.isSettled;
+  }
 
+  async #show(dialog: Dialog): Promise<void> {
+    if (!(await this.#awaitQuiet(dialog))) return;
+    const takeKeyboardBack = dialog.lendKeyboard();
+    await this.#ask(dialog);
+    // A request that still waits is being reviewed, perhaps in the diff editor.
+    if (dialog.card.isSettled) await takeKeyboardBack();
+  }
+
+  async #ask(dialog: Dialog, remark?: string): Promise<void> {
+    const { card, description, choices, offer, source } = dialog;
     const { text, whole } = dialogText(description);
     const offered = whole && choices.length <= MAX_CHOICES ? choices : choices.filter((choice) => choice === DENY);
     const beforeDeny = whole && offer ? [offer, EXPLAIN] : [EXPLAIN];
@@ -66,8 +78,9 @@ export class DialogQueue {
 
     if (picked === REVIEW) dialog.review();
     else if (picked === EXPLAIN) await this.#denyWithReason(dialog);
-    else if (picked && picked !== DENY && performance.now() - shownAt < REACTION_MS) await this.#show(dialog, TOO_SOON);
-    else card.settle(picked && { choice: picked.id });
+    else if (!picked || picked === DENY || performance.now() - shownAt >= REACTION_MS)
+      card.settle(picked && { choice: picked.id });
+    else if (await this.#awaitQuiet(dialog)) await this.#ask(dialog, TOO_SOON);
   }
 
   /** Backing out decides nothing, and leaves the request on its card. */

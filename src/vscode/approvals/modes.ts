@@ -1,8 +1,9 @@
 import * as vscode from "vscode";
 import { type Mode, MODES } from "../../approvals/policy.ts";
 import type { Pier } from "../commands/pier.ts";
-import { answered } from "../workbench/prompts.ts";
-import { type ChatApprovals, LOOKS } from "./chat-approvals.ts";
+import { pickLive } from "../workbench/live-picker.ts";
+import type { ChatApprovals } from "./chat-approvals.ts";
+import { LOOKS } from "./mode-looks.ts";
 
 /** Shows the active chat's mode in the status bar, and lets the user change it. */
 export function registerModes({ context, chats, commands }: Pier<{ approvals: ChatApprovals }>): void {
@@ -20,7 +21,8 @@ export function registerModes({ context, chats, commands }: Pier<{ approvals: Ch
 
   commands.register({
     id: "pier.pickApprovalMode",
-    slash: { name: "approvals", description: "Choose what Pier may do unasked", hint: MODES.join(" | ") },
+    slash: { name: "approvals", description: "Choose what Pier may do without asking", hint: MODES.join(" | ") },
+    endsInChoice: true,
     run: async ({ approvals }, argument) =>
       approvals.setMode(argument === undefined ? await pickMode(approvals.mode) : parseMode(argument)),
   });
@@ -33,11 +35,10 @@ function parseMode(text: string): Mode {
 }
 
 async function pickMode(current: Mode): Promise<Mode> {
-  const items = MODES.map((mode) => {
+  const rows = MODES.map((mode) => {
     const { label, icon, detail } = LOOKS[mode];
     const description = mode === current ? "current" : undefined;
-    return { mode, label, detail, description, iconPath: new vscode.ThemeIcon(icon) };
+    return { key: mode, label, detail, description, iconPath: new vscode.ThemeIcon(icon) };
   });
-  const placeHolder = "What may Pier do unasked in this chat?";
-  return (await answered(vscode.window.showQuickPick(items, { placeHolder }))).mode;
+  return (await pickLive({ title: "What may Pier do in this chat without asking?", current, rows: () => rows })).key;
 }

@@ -22,13 +22,13 @@ export function attachment(label: string, body: string, location?: Heading["loca
 /** Says how much of an attachment is there, if not all. */
 export const cutOf = (block: TextContent): string | undefined => CUT.exec(bodyOf(block).slice(-100))?.[1];
 
-/** Marks what is read anew at each sending, such as a mentioned file, so that it does not come back to the draft. */
+/** Marks what is read again at each sending, such as a mentioned file, so that it does not come back to the draft. */
 export const renewable = <Block extends Attachment>(block: Block): Block => ({ ...block, pierRenewable: true });
 
 export const isMarkedRenewable = (block: object): boolean => "pierRenewable" in block;
 
 /** Older histories have no marks, but there too a whole file was either mentioned or merely open. */
-export function isLasting(block: TextContent): boolean {
+export function staysInDraft(block: TextContent): boolean {
   const place = headingOf(block)?.location;
   return !isMarkedRenewable(block) && (!place || place.line !== undefined);
 }

@@ -15,6 +15,8 @@ export interface CardOptions {
   timeout?: number;
   /** `text` is what stands in the card's field. */
   onLink?: (id: string, text: string | undefined) => void;
+  /** The field has changed, on the page or by `setField`. */
+  onType?: (text: string) => void;
 }
 
 export interface OpenCard {
@@ -43,6 +45,7 @@ export class Cards implements Disposable {
     this.#link = link;
     link.handle(CARD_TYPED, ({ id, text }) => {
       if (this.#open.has(id)) this.#keepText(id, text);
+      this.#open.get(id)?.options.onType?.(text);
     });
     link.handle(ANSWER_CARD, ({ id, choice, text }) => {
       const open = this.#open.get(id);
@@ -97,6 +100,7 @@ export class Cards implements Disposable {
         if (!entry?.card.field) return;
         entry.card = { ...entry.card, field: { ...entry.card.field, value } };
         this.#keepText(id, undefined);
+        options.onType?.(value);
         this.#publish();
       },
       reveal: () => this.#link.signal(REVEAL_CARD, { id }),

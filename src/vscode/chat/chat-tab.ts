@@ -1,8 +1,9 @@
 import * as vscode from "vscode";
 import { type Disposable, DisposableStore } from "../../base/emitter.ts";
+import { firstWords } from "../../base/first-words.ts";
 import type { Phase } from "../../protocol/chat.ts";
 import { TAB_VIEW_TYPE } from "../workbench/manifest.ts";
-import { firstWords, labelText } from "../workbench/plain-text.ts";
+import { labelText } from "../workbench/plain-text.ts";
 import { loadPage, tabIcon } from "../page/webview-page.ts";
 import type { Chat, ChatView } from "./chat.ts";
 

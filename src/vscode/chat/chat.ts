@@ -1,6 +1,7 @@
 import type { AgentSessionEvent } from "../../api/index.ts";
 import { type Disposable, DisposableStore, Emitter } from "../../base/emitter.ts";
 import { errorMessage } from "../../base/errors.ts";
+import { firstWords } from "../../base/first-words.ts";
 import type { SessionManager } from "../../history/session-manager.ts";
 import {
   type Action,
@@ -18,7 +19,6 @@ import {
 import type { ExtensionError } from "../../runtime/extension-error.ts";
 import type { AgentSession } from "../../session/agent-session.ts";
 import type { SessionOwner } from "../../session/session-owner.ts";
-import { firstWords } from "../workbench/plain-text.ts";
 import { WebviewLink } from "../page/webview-link.ts";
 import { Cards } from "./cards.ts";
 import type { ChatRecord } from "./chat-records.ts";
@@ -78,10 +78,12 @@ export class Chat {
   readonly #services: ChatServices;
   readonly #banners = new Map<string, Banner>();
   readonly #waits = new Set<() => void>();
+  readonly #lastWork: (() => unknown)[] = [];
   #owner: SessionOwner | undefined;
   #history: SessionManager | undefined;
   #status: SessionStatus | undefined;
   #title: string | undefined;
+  #sideWork: string | undefined;
   #isStale = false;
   #perSession = new DisposableStore();
   #started: Promise<unknown> = Promise.resolve();
@@ -159,10 +161,23 @@ export class Chat {
     return this.#owned.add(item);
   }
 
+  /** Closing waits for this, once the session has ended. A window's process exits as soon as its chats are closed. */
+  beforeClosed(work: () => unknown): void {
+    this.#lastWork.push(work);
+  }
+
   async reveal({ preserveFocus = false } = {}): Promise<void> {
     // While VS Code hands a page the focus that it has already, keys go nowhere.
     if (!this.hasFocus || !this.isVisible) await this.view?.reveal(this, preserveFocus);
     if (!preserveFocus) this.link.signal(FOCUS_COMPOSER, undefined);
+  }
+
+  /**
+   * When a picker or a dialog closes, VS Code gives the keyboard to no webview, so the next words would go into the
+   * user's file. Call this before one opens, and its result after a choice or Escape, but not after a click elsewhere.
+   */
+  lendKeyboard(): () => Promise<void> {
+    return this.hasFocus ? () => this.reveal() : () => Promise.resolve();
   }
 
   /** Adds a line to the transcript. False if it would only repeat the last one. */
@@ -200,6 +215,15 @@ export class Chat {
     return { dispose: () => void (this.#waits.delete(dismiss) && this.changed()) };
   }
 
+  /** Does work beside the conversation. The chat shows `label` meanwhile, and Stop ends it. */
+  async work<T>(label: string, task: (signal: AbortSignal, session: AgentSession) => Promise<T>): Promise<T> {
+    const session = await this.ready();
+    this.#sideWork = label;
+    return await session.activity
+      .perform("aside", (signal) => task(signal, session))
+      .finally(() => (this.#sideWork = undefined));
+  }
+
   async stop(): Promise<void> {
     // The signal goes first, so that a gate sees why its question had no answer.
     const stopped = this.session?.abort();
@@ -217,7 +241,11 @@ export class Chat {
       const isWaiting = this.cards.all.length + this.#waits.size > 0;
       const status = this.#status?.read(isWaiting) ?? { ...STATUS.initial, phase: isWaiting ? "waiting" : "loading" };
       const queued = this.session?.queue.items ?? [];
-      this.link.set(STATUS, { ...status, title: this.#title ?? status.title });
+      this.link.set(STATUS, {
+        ...status,
+        title: this.#title ?? status.title,
+        activity: status.activity ?? this.#sideWork,
+      });
       this.link.set(
         QUEUE,
         queued.flatMap(({ id, delivery, input }) => (input ? [{ id, delivery, text: input.text }] : [])),
@@ -231,7 +259,7 @@ export class Chat {
     this.cards.dispose();
     await Promise.all([closed, this.draft.flush()]);
     // Closing gives back what was queued, or waited for an answer.
-    await this.draft.flush();
+    await Promise.all([this.draft.flush(), ...this.#lastWork.map((work) => this.attempt(work))]);
     this.#perSession.dispose();
     this.#owned.dispose();
   }

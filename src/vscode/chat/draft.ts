@@ -6,9 +6,16 @@ import { Emitter } from "../../base/emitter.ts";
 import { readJsonFile } from "../../base/json-file.ts";
 import { Queue } from "../../base/queue.ts";
 import { saveFile } from "../../base/save-file.ts";
-import { DRAFT_IMAGES, DRAFT_TEXT, DRAFT_TYPED, type DraftImage, SET_DRAFT_IMAGES } from "../../protocol/draft.ts";
+import {
+  DRAFT_IMAGES,
+  DRAFT_TEXT,
+  DRAFT_TYPED,
+  type DraftImage,
+  joinTexts,
+  SET_DRAFT_IMAGES,
+} from "../../protocol/draft.ts";
 import type { WebviewLink } from "../page/webview-link.ts";
-import { distinct, isLasting, isMarkedRenewable } from "./attachment.ts";
+import { distinct, staysInDraft, isMarkedRenewable } from "./attachment.ts";
 
 const SAVE_DELAY_MS = 300;
 const STORED = v.object({
@@ -78,12 +85,12 @@ export class Draft {
 
   /** What is not given stays. */
   set({ text, images = this.images, attachments = this.attachments }: Partial<DraftContent>): void {
-    if (text !== undefined) this.#link.set(DRAFT_TEXT, { text, revision: this.#link.get(DRAFT_TEXT).revision + 1 });
+    if (text !== undefined) this.#revise({ text });
     this.#link.set(
       DRAFT_IMAGES,
       images.filter((image) => !isMarkedRenewable(image)).map(({ mimeType, data }) => ({ mimeType, data })),
     );
-    this.#attachments = distinct(attachments.filter(isLasting));
+    this.#attachments = distinct(attachments.filter(staysInDraft));
     this.#saveSoon();
     this.#replacements.fire();
   }
@@ -91,8 +98,8 @@ export class Draft {
   /** Puts messages before whatever is being written. */
   prepend(messages: readonly DraftContent[]): void {
     const { text, ...rest } = joined([...messages, this]);
-    // Setting the text would drop typing that is on its way.
-    this.set(text === this.text ? rest : { text, ...rest });
+    if (text !== this.text) this.#revise({ text, prepended: joined(messages).text });
+    this.set(rest);
   }
 
   /** Adds to the draft that is set aside, and begins one with the present content if there is none. */
@@ -125,6 +132,10 @@ export class Draft {
   flush(): Promise<void> {
     if (this.#unsaved) this.#save();
     return this.#writes.settled();
+  }
+
+  #revise(change: { text: string; prepended?: string }): void {
+    this.#link.set(DRAFT_TEXT, { ...change, revision: this.#link.get(DRAFT_TEXT).revision + 1 });
   }
 
   #read(path: string): Required<DraftContent> {
@@ -161,7 +172,7 @@ export class Draft {
 
 function joined(parts: readonly DraftContent[]): Required<DraftContent> {
   return {
-    text: parts.flatMap(({ text }) => text || []).join("\n\n"),
+    text: joinTexts(parts.map(({ text }) => text)),
     images: parts.flatMap(({ images = [] }) => images),
     attachments: parts.flatMap(({ attachments = [] }) => attachments),
   };

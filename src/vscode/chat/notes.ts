@@ -14,7 +14,8 @@ export interface PlacedNote {
 
 /** Notices and answered questions. They may hold secrets, so they are kept in memory alone. */
 export class Notes {
-  readonly #changes = new Emitter();
+  readonly #changes = new Emitter<Note | undefined>();
+  /** With the note, if one was added. */
   readonly onDidChange = this.#changes.event;
 
   readonly #leaf: () => string | null;
@@ -36,12 +37,18 @@ export class Notes {
     const last = this.#all.at(-1);
     if (note.kind === "notice" && last?.after === after && isDeepStrictEqual(last.note, note)) return false;
     this.#all = [...this.#all.slice(1 - MAX_NOTES), { id: `note-${++this.#count}`, after, note }];
-    this.#changes.fire();
+    this.#changes.fire(note);
     return true;
+  }
+
+  /** Takes back notes that are no longer true. */
+  remove(isOutdated: (note: Note) => boolean): void {
+    this.#all = this.#all.filter(({ note }) => !isOutdated(note));
+    this.#changes.fire(undefined);
   }
 
   clear(): void {
     this.#all = [];
-    this.#changes.fire();
+    this.#changes.fire(undefined);
   }
 }

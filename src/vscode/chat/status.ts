@@ -1,10 +1,10 @@
 import type { AgentSessionEvent } from "../../api/index.ts";
+import { firstWords } from "../../base/first-words.ts";
 import type { SessionManager } from "../../history/session-manager.ts";
 import { totalCost } from "../../history/stats.ts";
 import { ownWords } from "../../history/user-message.ts";
 import type { ChatStatus } from "../../protocol/chat.ts";
 import type { AgentSession } from "../../session/agent-session.ts";
-import { firstWords } from "../workbench/plain-text.ts";
 
 const TITLE_LENGTH = 60;
 
@@ -56,7 +56,10 @@ export class SessionStatus {
 
   #stalled(): string | undefined {
     const [call] = this.#session.runner.calls.stalled;
-    return call && `Waiting for the extension ${call.extension.name}, in ${call.activity}. Stop goes on without it.`;
+    return (
+      call &&
+      `Waiting for the extension ${call.extension.name}, in ${call.activity}. Press Stop to continue without it.`
+    );
   }
 }
 

@@ -1,3 +1,4 @@
+import { Emitter } from "../../base/emitter.ts";
 import type { AgentSession } from "../../session/agent-session.ts";
 import type { Chat } from "../chat/chat.ts";
 
@@ -8,14 +9,21 @@ export type Slash = { name: string; description?: string; hint?: string };
 export interface ChatCommand<C> {
   id: `pier.${string}`;
   slash?: Slash;
+  /** It ends soon after a choice in a picker, so all of it runs inside `choosing`. */
+  endsInChoice?: boolean;
   /** What it throws is shown in the chat. */
   run: (chat: C, argument?: string) => unknown;
 }
 
 export type SlashCommand = Slash & ({ source: "pier"; id: string } | { source: "extension" | "prompt" | "skill" });
 
-export class Commands<C extends Pick<Chat, "attempt">> {
+export class Commands<C extends Pick<Chat, "attempt" | "lendKeyboard">> {
   readonly #commands = new Map<string, ChatCommand<C>>();
+  readonly #choosing = new Emitter<boolean>();
+  /** Says whether a chat waits for a choice. */
+  readonly onDidChangeChoosing = this.#choosing.event;
+  #choices = 0;
+  #takeBack: (() => Promise<void>) | undefined;
   readonly #runOther: (id: string, argument?: string) => unknown;
 
   /** `runOther` runs a command that acts on no chat. */
@@ -33,7 +41,28 @@ export class Commands<C extends Pick<Chat, "attempt">> {
 
   run(id: string, chat: C, argument?: string): Promise<void> {
     const command = this.#commands.get(id);
-    return chat.attempt(() => (command ? command.run(chat, argument) : this.#runOther(id, argument)));
+    // This command may open a picker of its own, from which an earlier one must not take the keyboard.
+    this.#takeBack = undefined;
+    const run = (): unknown => (command ? command.run(chat, argument) : this.#runOther(id, argument));
+    return chat.attempt(command?.endsInChoice ? () => this.choosing(chat, run) : run);
+  }
+
+  /** The chat takes the keyboard back after `choose`, which must throw if its picker is closed without a choice. */
+  async choosing<T>(chat: C, choose: () => T | Promise<T>): Promise<T> {
+    const takeBack = (this.#takeBack = chat.lendKeyboard());
+    this.#choosing.fire(++this.#choices > 0);
+    try {
+      const chosen = await choose();
+      if (this.#takeBack === takeBack) await takeBack();
+      return chosen;
+    } finally {
+      this.#choosing.fire(--this.#choices > 0);
+    }
+  }
+
+  /** For a picker that was closed by Escape. After a click elsewhere, the keyboard stays there. */
+  async returnKeyboard(): Promise<void> {
+    await this.#takeBack?.();
   }
 
   /** The user's own commands take the place of Pier's of the same name. */

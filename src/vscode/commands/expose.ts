@@ -27,3 +27,12 @@ export function exposeCommands<C extends Chat>(
     if (declaredCommands(context).includes(inSideBar)) expose(inSideBar, id, () => chats.inSideBar());
   }
 }
+
+/** A picker does not say why it closed, so package.json binds Escape while a chat waits for a choice. */
+export function watchEscape<C extends Chat>(context: vscode.ExtensionContext, commands: Commands<C>): void {
+  const { executeCommand, registerCommand } = vscode.commands;
+  context.subscriptions.push(
+    commands.onDidChangeChoosing((isChoosing) => void executeCommand("setContext", "pier.isChoosing", isChoosing)),
+    registerCommand("pier.returnKeyboard", () => commands.returnKeyboard()),
+  );
+}

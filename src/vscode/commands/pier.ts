@@ -8,5 +8,5 @@ export interface Pier<Parts = unknown> {
   readonly context: vscode.ExtensionContext;
   readonly log: vscode.LogOutputChannel;
   readonly chats: Chats<StartedChat & Parts>;
-  readonly commands: Pick<Commands<StartedChat & Parts>, "register">;
+  readonly commands: Pick<Commands<StartedChat & Parts>, "register" | "choosing">;
 }

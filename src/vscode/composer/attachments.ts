@@ -3,7 +3,7 @@ import type { TextContent } from "@earendil-works/pi-ai";
 import type { Disposable } from "../../base/emitter.ts";
 import { bodyOf, headingOf } from "../../history/user-message.ts";
 import { ATTACHMENT_CHIPS, type AttachmentChip, EDITOR_CHIP, ENABLE_ATTACHMENT } from "../../protocol/composer.ts";
-import { type Attachment, cutOf, isLasting } from "../chat/attachment.ts";
+import { type Attachment, cutOf, staysInDraft } from "../chat/attachment.ts";
 import type { ChatWith } from "../chat/chat.ts";
 import { classify } from "../input/classify.ts";
 import type { Input, Submission } from "../input/input.ts";
@@ -65,7 +65,7 @@ export class Attachments implements Disposable {
       if (!read) return undefined;
       // That a file is open needs no saying when it is attached.
       const labels = new Set(read.map(labelOf));
-      const more = [...read, ...fromEditor.filter((block) => isLasting(block) || !labels.has(labelOf(block)))];
+      const more = [...read, ...fromEditor.filter((block) => staysInDraft(block) || !labels.has(labelOf(block)))];
       for (const block of [...attachments, ...more]) this.#tellShortfall(block);
       return more;
     };

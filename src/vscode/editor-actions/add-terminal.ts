@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
+import { firstWords } from "../../base/first-words.ts";
 import { attachment } from "../chat/attachment.ts";
 import type { Pier } from "../commands/pier.ts";
 import { readTerminal } from "../composer/terminal.ts";
-import { firstWords } from "../workbench/plain-text.ts";
 import type { TerminalRuns } from "../workbench/terminal-runs.ts";
 
 /** "Add to Pier", in the terminal's menu. */

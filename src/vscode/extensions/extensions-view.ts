@@ -1,8 +1,9 @@
 import * as vscode from "vscode";
+import { firstWords } from "../../base/first-words.ts";
 import { setExtensionEnabled } from "../../resources/switches.ts";
 import { EXTENSIONS_VIEW } from "../workbench/manifest.ts";
 import type { Pier } from "../commands/pier.ts";
-import { firstWords, labelText, messageText } from "../workbench/plain-text.ts";
+import { labelText, messageText } from "../workbench/plain-text.ts";
 import { registerRowCommand } from "../workbench/row-command.ts";
 import { provideTypes } from "./editor-types.ts";
 import { type ExtensionRow, extensionRows, type Row } from "./extension-rows.ts";

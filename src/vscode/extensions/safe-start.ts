@@ -11,7 +11,9 @@ import { openSource } from "./sources.ts";
 /** In the workspace's state and in `when` clauses. */
 const OFF = "pier.withoutExtensions";
 
-/** The way out when an extension makes Pier unusable. It lasts until the user ends it, through window reloads. */
+/**
+ * The recovery mode for when an extension makes Pier unusable. It lasts until the user ends it, through window reloads.
+ */
 export class SafeStart implements Disposable {
   readonly #state: vscode.Memento;
   readonly #log: Pier["log"];

@@ -4,7 +4,6 @@ import type { SessionInfo } from "../../api/index.ts";
 import { saveFile } from "../../base/save-file.ts";
 import { expandPath } from "../../base/paths.ts";
 import { inProject, worktreeAt } from "../../base/worktree-record.ts";
-import { exportMarkdown } from "../../history/markdown-export.ts";
 import { SessionManager } from "../../history/session-manager.ts";
 import type { StartedChat } from "../chat/chat.ts";
 import { customSessionDir } from "../chat/open-history.ts";
@@ -20,7 +19,7 @@ export function registerHistory({ context, chats, commands }: Pier, saved: Saved
 
   commands.register({
     id: "pier.resume",
-    slash: { name: "resume", description: "Go on with an earlier chat" },
+    slash: { name: "resume", description: "Continue an earlier chat" },
     async run(chat, given) {
       const path = given ?? (await pickChat(saved));
       if (path) await saved.resume(chat, path);
@@ -62,7 +61,7 @@ async function pickChat(saved: SavedChats): Promise<string | undefined> {
     return { path, label: labelText(titleOf(name, firstMessage)), description: ago(modified) };
   };
   const rows = saved.list().then((chats) => chats.map(toRow));
-  return (await vscode.window.showQuickPick(rows, { placeHolder: "The chat to go on with" }))?.path;
+  return (await vscode.window.showQuickPick(rows, { placeHolder: "The chat to continue" }))?.path;
 }
 
 async function forkSaved(saved: SavedChats, chat: StartedChat, path: string): Promise<void> {
@@ -90,6 +89,7 @@ async function exportChat(history: SessionManager, file?: string): Promise<void>
     ? named
     : await vscode.window.showSaveDialog({ defaultUri: named || defaultUri, filters: { Markdown: ["md"] } });
   if (!target) return;
+  const { exportMarkdown } = await import("../../history/markdown-export.ts");
   await saveFile(target.fsPath, exportMarkdown(title, history.getBranch()));
   await vscode.window.showTextDocument(target);
 }

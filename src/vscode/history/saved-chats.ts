@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { mkdir, rename } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import * as vscode from "vscode";
 import type { SessionInfo } from "../../api/index.ts";
 import { getAgentDir, isSamePath } from "../../base/paths.ts";
@@ -45,6 +46,8 @@ export class SavedChats {
   /** Shows a saved chat in place of this one, or beside it if this one is at work. */
   async resume(chat: StartedChat, path: string): Promise<void> {
     await chat.ready();
+    // Its status is a moment behind, and a chat that has just started would pass for one at work.
+    await setImmediate();
     const holder = await this.#holderOf(path);
     if (holder) return await holder.reveal();
     // A worktree that has not ended should stay in sight.

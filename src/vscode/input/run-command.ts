@@ -4,6 +4,7 @@ import type { Chat } from "../chat/chat.ts";
 import type { SlashCommand } from "../commands/commands.ts";
 import type { Pier } from "../commands/pier.ts";
 import { labelText } from "../workbench/plain-text.ts";
+import { separator } from "../workbench/prompts.ts";
 import type { Input } from "./input.ts";
 
 interface Parts {
@@ -136,5 +137,4 @@ function shortcutRows({ session }: Chat): Row[] {
   return group("Shortcuts", rows);
 }
 
-const group = (label: string, rows: Row[]): Row[] =>
-  rows.length > 0 ? [{ label, kind: vscode.QuickPickItemKind.Separator }, ...rows] : [];
+const group = (label: string, rows: Row[]): Row[] => (rows.length > 0 ? [separator(label), ...rows] : []);

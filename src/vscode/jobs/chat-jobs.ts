@@ -1,11 +1,11 @@
 import { makeVisible } from "../../approvals/visible-text.ts";
 import type { Disposable } from "../../base/emitter.ts";
+import { firstWords } from "../../base/first-words.ts";
 import type { Action } from "../../protocol/chat.ts";
 import { JOBS } from "../../protocol/jobs.ts";
 import type { Job } from "../../tools/jobs/job.ts";
 import type { Jobs } from "../../tools/jobs/jobs.ts";
 import type { ChatWith } from "../chat/chat.ts";
-import { firstWords } from "../workbench/plain-text.ts";
 
 type Chat = ChatWith<"link" | "notify">;
 
@@ -32,7 +32,9 @@ function publish({ link }: Chat, { running }: Jobs): void {
   link.set(JOBS, views);
 }
 
-/** An idle agent is not woken, since that would spend money unasked. The user can have it go on with one click. */
+/**
+ * An idle agent is not woken, since that would spend money without asking. The user can have it go on with one click.
+ */
 function announce(chat: Chat, job: Job): void {
   const isIdle = chat.session?.activity.exclusive !== "run";
   // The model has the result at once, and the call that waited shows it.

@@ -57,7 +57,7 @@ export class ChatLimits {
       charge: (cost) => budget.charge(cost),
     };
 
-    // Only the user begins anew, so an extension that starts one run after another meets the limits too.
+    // Only the user resets the count, so an extension that starts one run after another meets the limits too.
     const renewIfIdle = (): void => void (this.#isBusy || budget.renew());
     onDidSubmit(renewIfIdle);
     chat.onDidRequestCommand(renewIfIdle);
@@ -68,6 +68,10 @@ export class ChatLimits {
       session.onDidChange(() => this.#withdrawIfStale());
       void chat.attempt(() => this.#offerAgain());
     });
+  }
+
+  get isPaused(): boolean {
+    return this.#chat.memory.get(PAUSE) !== undefined;
   }
 
   get #isBusy(): boolean {

@@ -1,7 +1,8 @@
 import { Emitter } from "../../base/emitter.ts";
 import { realLocation } from "../../base/paths.ts";
 import type { Chat } from "../chat/chat.ts";
-import type { ChatChanges, PendingHunk } from "../review/chat-changes.ts";
+import type { ChatChanges } from "../review/chat-changes.ts";
+import type { PendingHunk } from "../review/pending-changes.ts";
 import { HAS_MARKS, hasMarks } from "./has-marks.ts";
 
 /** A pending hunk, with its file's real path and the chat that made it. */

@@ -14,18 +14,34 @@ type Run = (pier: Pier, chat: Chat, argument?: string) => Promise<void>;
 /** The ways to connect a model, and to pick one. Each loads when it is first used. */
 export function registerModels(pier: Pier): void {
   const { chats, commands, context } = pier;
-  const add = <Key extends string>(key: Key, load: () => Promise<NoInfer<Record<Key, Run>>>, slash: Slash): void =>
-    commands.register({ id: `pier.${key}`, slash, run: async (chat, given) => (await load())[key](pier, chat, given) });
+  const add = <Key extends string>(
+    key: Key,
+    load: () => Promise<NoInfer<Record<Key, Run>>>,
+    slash: Slash,
+    { endsInChoice = false } = {},
+  ): void =>
+    commands.register({
+      id: `pier.${key}`,
+      slash,
+      endsInChoice,
+      run: async (chat, given) => (await load())[key](pier, chat, given),
+    });
   const accounts = () => import("./accounts.ts");
   add("signIn", accounts, { name: "login", description: "Sign in with a subscription", hint: "[provider]" });
   add("enterApiKey", accounts, { name: "api-key", description: "Enter an API key for a provider" });
-  add("useEditorModels", accounts, { name: "vscode-models", description: "Use the models that VS Code has" });
+  add("useEditorModels", accounts, { name: "vscode-models", description: "Use models from other VS Code extensions" });
   add("signOut", accounts, { name: "logout", description: "Remove a sign-in or a key", hint: "[provider]" });
+  const choice = { endsInChoice: true };
   const [servers, models] = [() => import("./add-server.ts"), () => import("./pick-model.ts")];
-  add("addServer", servers, { name: "add-server", description: "Add a local or company model server" });
-  add("pickModel", models, { name: "model", description: "Pick this chat's model", hint: "[name]" });
+  add("addServer", servers, { name: "add-server", description: "Add a local or company model server" }, choice);
+  add("pickModel", models, { name: "model", description: "Pick this chat's model", hint: "[name]" }, choice);
   const [levels, images] = [() => import("./pick-thinking.ts"), () => import("./switch-images.ts")];
-  add("pickThinkingLevel", levels, { name: "thinking", description: "Set how hard the model thinks", hint: "[level]" });
+  add(
+    "pickThinkingLevel",
+    levels,
+    { name: "thinking", description: "Set how hard the model thinks", hint: "[level]" },
+    choice,
+  );
   add("switchImages", images, {
     name: "images",
     description: "Set whether this model is sent images",

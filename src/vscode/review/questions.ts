@@ -19,6 +19,8 @@ export async function pickRewind(chat: Chat, changes: ChatChanges, entryId: stri
     { label: "Files only", detail, point: { time } },
     { label: "Conversation only", detail: "Leaves the files as they are.", point: { entryId } },
   ];
-  const picked = await vscode.window.showQuickPick(choices, { placeHolder: "What goes back to before this message?" });
-  if (picked) await changes.undos.rewind(picked.point);
+  const picked = await answered(
+    vscode.window.showQuickPick(choices, { placeHolder: "What should be restored to before this message?" }),
+  );
+  await changes.undos.rewind(picked.point);
 }

@@ -25,6 +25,7 @@ export function registerReview(pier: Reviewed, store: CheckpointStore): void {
   commands.register({
     id: "pier.rewind",
     slash: { name: "rewind", description: "Put files and conversation back to before a message" },
+    endsInChoice: true,
     run: async (chat, entryId) =>
       await pickRewind(chat, chat.changes, entryId ?? (await pickMessage(chat, "Rewind to before which message?"))),
   });

@@ -1,11 +1,12 @@
 import { makeVisible } from "../../approvals/visible-text.ts";
+import { counted } from "../../base/numbers.ts";
 import { Queue } from "../../base/queue.ts";
 import type { Checkpoints, Plan, Restoration, Restored } from "../../checkpoints/checkpoints.ts";
 import { isUserMessage } from "../../history/branches.ts";
 import type { Action } from "../../protocol/chat.ts";
 import type { AgentSession } from "../../session/agent-session.ts";
 import type { Chat } from "../chat/chat.ts";
-import { noteWayBack, type OpenWayBack, openWaysBack, type WayBack } from "./undo-stack.ts";
+import { appendUndoEntry, type OpenUndoEntry, openUndoEntries, type UndoEntry } from "./undo-stack.ts";
 
 export interface Question {
   message: string;
@@ -22,12 +23,13 @@ export interface UndoServices {
 }
 
 /** Where to go back to. Without one of its parts, that part stays as it is. */
-export type Point = Pick<WayBack, "time" | "entryId">;
+export type Point = Pick<UndoEntry, "time" | "entryId">;
 
 const MAX_LISTED = 20;
 const NO_FILES: Plan = { changes: [], gaps: [], ranCommands: false };
 const IGNORED_FILES = "What commands changed in ignored files is not restored.";
 const REDO = { label: "Redo", command: "pier.redo" } as const;
+const NEVER_AGAIN = { label: "Never Again…", command: "pier.neverAgain" } as const;
 const UNDO_REWIND = { label: "Undo", command: "pier.undoRewind" } as const;
 
 /** Undo, rewind, and taking either back. Each asks before it touches what is not the agent's, and leaves a way back. */
@@ -58,7 +60,7 @@ export class Undos {
   }
 
   rewind(point: Point): Promise<void> {
-    return this.#queue.run(() => this.#travel(point, "Rewound", { kind: "rewind", closes: [] }));
+    return this.#queue.run(() => this.#goBack(point, "Rewound", { kind: "rewind", closes: [] }));
   }
 
   /** The latest rewind that still stands, or a named one and those after it. */
@@ -66,7 +68,7 @@ export class Undos {
     return this.#queue.run(async () => {
       const rewind = await this.#find(["rewind"], id);
       if (!rewind) throw new Error(id ? "That rewind is undone already." : "There is no rewind to undo in this chat.");
-      await this.#travel(rewind, "Undid the rewind", { kind: "undoRewind", closes: rewind.closes });
+      await this.#goBack(rewind, "Undid the rewind", { kind: "undoRewind", closes: rewind.closes });
     });
   }
 
@@ -76,7 +78,7 @@ export class Undos {
       const undo = await this.#find(["undo", "undoRewind"], id);
       if (!undo) throw new Error(id ? "That is redone already." : "There is nothing to redo in this chat.");
       if (undo.kind === "undoRewind")
-        return await this.#travel(undo, "Rewound again", { kind: "rewind", closes: undo.closes });
+        return await this.#goBack(undo, "Rewound again", { kind: "rewind", closes: undo.closes });
 
       const checkpoints = await this.#services.settled();
       const plan = await checkpoints.planRedo(undo.time ?? 0);
@@ -85,9 +87,9 @@ export class Undos {
       const session = await this.#chat.ready();
       // What was left alone or failed can be redone later.
       if (restored.paths.length === plan.changes.length)
-        noteWayBack(session.history, { kind: "redo", closes: [undo.id] });
+        appendUndoEntry(session.history, { kind: "redo", closes: [undo.id] });
       await this.#tellModel(session, restored, "The user brought back your changes to:");
-      this.#report(`Brought back the changes to ${count(restored.paths.length)}.`, plan, chosen, restored);
+      this.#report(`Brought back the changes to ${counted(restored.paths.length, "file")}.`, plan, chosen, restored);
     });
   }
 
@@ -98,16 +100,27 @@ export class Undos {
     const [only] = paths;
     if (only) {
       const session = await this.#chat.ready();
-      const argument = noteWayBack(session.history, { kind: "undo", time, closes: [] });
+      const argument = appendUndoEntry(session.history, {
+        kind: "undo",
+        time,
+        files: filesOf(restored, chosen),
+        closes: [],
+      });
       await this.#tellModel(session, restored, `The user undid your ${what}:`);
-      const files = paths.length === 1 ? this.#services.labelOf(only) : count(paths.length);
-      this.#chat.notify("info", `Undid the ${what} ${files}.`, { actions: [{ ...REDO, argument }] });
+      const files = paths.length === 1 ? this.#services.labelOf(only) : counted(paths.length, "file");
+      this.#chat.notify("info", `Undid the ${what} ${files}.`, {
+        actions: [REDO, NEVER_AGAIN].map((action) => ({ ...action, argument })),
+      });
     }
     this.#reportFailures([...failures, ...plan.gaps]);
   }
 
-  /** A point with `madeAt` is the way back from something, and work since then was not meant to go with it. */
-  async #travel(point: Point & { madeAt?: number }, done: string, as: Pick<WayBack, "kind" | "closes">): Promise<void> {
+  /** A point with `madeAt` reverses an undo or a rewind, and work since then was not meant to go with it. */
+  async #goBack(
+    point: Point & { madeAt?: number },
+    done: string,
+    as: Pick<UndoEntry, "kind" | "closes">,
+  ): Promise<void> {
     const { time, entryId, madeAt } = point;
     await this.#chat.stop();
     const session = await this.#chat.ready();
@@ -119,24 +132,31 @@ export class Undos {
     if (entryId !== undefined) await moveTo(session, entryId);
 
     const restored = await checkpoints.restore(chosen);
-    const wayBack = { ...as, time: time === undefined ? time : restored.time, entryId: entryId && leafId };
-    const argument = noteWayBack(session.history, wayBack);
+    const files = as.kind === "rewind" ? filesOf(restored, chosen) : [];
+    const undoEntry = { ...as, files, time: time === undefined ? time : restored.time, entryId: entryId && leafId };
+    const argument = appendUndoEntry(session.history, undoEntry);
     // When the conversation goes back too, the model has nothing to unlearn.
     if (entryId === undefined)
       await this.#tellModel(session, restored, "The user put these files back to an earlier state:");
     const outcome =
-      time === undefined ? ". The files are as they were" : `, and restored ${count(restored.paths.length)}`;
-    const action = { ...(as.kind === "rewind" ? UNDO_REWIND : REDO), argument };
-    this.#report(`${done}${outcome}.`, plan, chosen, restored, [action]);
+      time === undefined ? ". The files are as they were" : `, and restored ${counted(restored.paths.length, "file")}`;
+    const actions = [as.kind === "rewind" ? UNDO_REWIND : REDO, ...(files.length > 0 ? [NEVER_AGAIN] : [])];
+    this.#report(
+      `${done}${outcome}.`,
+      plan,
+      chosen,
+      restored,
+      actions.map((action) => ({ ...action, argument })),
+    );
   }
 
   /** The latest or the named one of some kinds. It `closes` itself and the later ones of its own kind. */
-  async #find(kinds: WayBack["kind"][], id: string | undefined): Promise<OpenWayBack | undefined> {
-    const open = openWaysBack((await this.#chat.ready()).history).filter(({ kind }) => kinds.includes(kind));
-    const found = open.findLast((way) => id === undefined || way.id === id);
+  async #find(kinds: UndoEntry["kind"][], id: string | undefined): Promise<OpenUndoEntry | undefined> {
+    const open = openUndoEntries((await this.#chat.ready()).history).filter(({ kind }) => kinds.includes(kind));
+    const found = open.findLast((entry) => id === undefined || entry.id === id);
     if (!found) return undefined;
     const later = open.slice(open.indexOf(found)).filter(({ kind }) => kind === found.kind);
-    return { ...found, closes: later.map((way) => way.id) };
+    return { ...found, closes: later.map((entry) => entry.id) };
   }
 
   async #confirmNewWork({ history }: AgentSession, plan: Plan, since: Point & { madeAt: number }): Promise<void> {
@@ -145,7 +165,7 @@ export class Undos {
       .getBranch()
       .filter((entry) => isUserMessage(entry) && Date.parse(entry.timestamp) > since.madeAt);
     const detail = [
-      files.length > 0 && `Pier's later changes to these files go too:\n${this.#named(files)}`,
+      files.length > 0 && `Pier's later changes to these files will be undone too:\n${this.#named(files)}`,
       since.entryId !== undefined && sent.length > 0 && "The later messages stay on a branch of their own.",
     ].filter(Boolean);
     if (detail.length === 0) return;
@@ -181,7 +201,7 @@ export class Undos {
     const left = plan.changes.length - chosen.length;
     const report = [
       done,
-      left > 0 && `Left ${count(left)} alone.`,
+      left > 0 && `Left ${counted(left, "file")} alone.`,
       plan.ranCommands && IGNORED_FILES,
       plan.gaps.length > 0 && `Could not restore:\n${listOf(plan.gaps)}`,
     ];
@@ -193,12 +213,18 @@ export class Undos {
   }
 }
 
+/** What Never Again needs to find the calls that had changed them. */
+function filesOf({ paths }: Restored, chosen: readonly Restoration[]): NonNullable<UndoEntry["files"]> {
+  const first = paths.slice(0, MAX_LISTED).flatMap((done) => chosen.find(({ path }) => path === done) ?? []);
+  return first.map(({ path, latest }) => ({ path, latest }));
+}
+
 /** What a rewind would do to the files, for the user who is choosing. */
 export function summaryOf({ changes, gaps, ranCommands }: Plan): string {
   const [gap] = gaps;
   const more = gaps.length > 1 ? `, and ${gaps.length - 1} more` : "";
   const parts = [
-    `Restores ${count(changes.length)}.`,
+    `Restores ${counted(changes.length, "file")}.`,
     ranCommands && IGNORED_FILES,
     gap && `Cannot restore: ${gap}${more}`,
   ];
@@ -215,5 +241,3 @@ function listOf(items: readonly string[]): string {
   const more = items.length > MAX_LISTED ? [`and ${items.length - MAX_LISTED} more`] : [];
   return [...items.slice(0, MAX_LISTED), ...more].map((item) => `- ${item}`).join("\n");
 }
-
-const count = (files: number): string => `${files} ${files === 1 ? "file" : "files"}`;

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import type { TextContent } from "@earendil-works/pi-ai";
 import * as vscode from "vscode";
+import { firstWords } from "../../base/first-words.ts";
 import type { Trace } from "../../runtime/trace/trace.ts";
 import type { StartedChat } from "../chat/chat.ts";
 import { raise } from "../chat/notifications.ts";
@@ -14,7 +15,6 @@ import { lastLineOf, type Marks, touches } from "../marks/marks.ts";
 import { marksOf, rangeOf } from "../marks/places.ts";
 import { homeFolder } from "../workbench/folders.ts";
 import { registerPlainCommand } from "../workbench/plain-command.ts";
-import { firstWords } from "../workbench/plain-text.ts";
 import { askText } from "../workbench/prompts.ts";
 import { EditProgress } from "./edit-progress.ts";
 import { type EditParts, SelectionEdits } from "./selection-edits.ts";
@@ -29,7 +29,7 @@ const MAX_REPORT = 400;
 export function registerSelectionEdit({ context, chats }: Pier<Parts>, marks: Marks, inspect: Inspect): MoreLenses {
   const [edits, progress] = [new SelectionEdits<EditChat>(chats), new EditProgress()];
   /** The instruction of an edit that did not come about. It is offered again. */
-  let unused = "";
+  let instructionToRetry = "";
 
   const edit = async (document: vscode.TextDocument, range: vscode.Range, refined?: EditChat): Promise<void> => {
     const cwd = refined?.cwd ?? homeFolder(context);
@@ -38,9 +38,9 @@ export function registerSelectionEdit({ context, chats }: Pier<Parts>, marks: Ma
     const instruction = await askText({
       title: `${refined ? "Refine the Edit of" : "Edit"} ${place}`,
       prompt: refined ? "What should be different?" : "What should Pier change?",
-      value: unused,
+      value: instructionToRetry,
     });
-    unused = "";
+    instructionToRetry = "";
     if (instruction === "") return;
 
     // Its last hunk may have been kept meanwhile, which closes it.
@@ -56,7 +56,7 @@ export function registerSelectionEdit({ context, chats }: Pier<Parts>, marks: Ma
       .show(document, range, place, (signal) => edits.run(chat, request, signal))
       .finally(() => void listener.dispose());
     if (outcome.kind === "changed" && !cursor.wasMoved) await goToResult(chat, document, range);
-    if (outcome.kind !== "changed") unused = instruction;
+    if (outcome.kind !== "changed") instructionToRetry = instruction;
     if (outcome.kind === "failed") raise(chat, "error", firstWords(outcome.text, MAX_REPORT));
     if (outcome.kind === "unchanged")
       raise(chat, "info", firstWords(`Pier did not change ${place}. ${outcome.text}`, MAX_REPORT));

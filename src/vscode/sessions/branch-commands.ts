@@ -1,11 +1,12 @@
 import * as vscode from "vscode";
+import { firstWords } from "../../base/first-words.ts";
 import { isUserMessage, latestBelow } from "../../history/branches.ts";
 import type { AgentSession } from "../../session/agent-session.ts";
 import type { NavigationOptions } from "../../session/tree-navigation.ts";
 import type { Chat } from "../chat/chat.ts";
 import type { Pier } from "../commands/pier.ts";
 import type { MessageEditor } from "../input/message-editor.ts";
-import { firstWords, labelText } from "../workbench/plain-text.ts";
+import { labelText } from "../workbench/plain-text.ts";
 import { answered } from "../workbench/prompts.ts";
 import { outline, wordsOf } from "../../history/outline.ts";
 
@@ -28,11 +29,12 @@ export function registerBranchCommands({ commands }: Pier<{ messageEditor: Messa
   commands.register({
     id: "pier.fork",
     slash: { name: "fork", description: "Begin a new chat from an earlier message" },
+    endsInChoice: true,
     run: async (chat, entryId) => await chat.owner.fork(entryId ?? (await pickMessage(chat, "The message to fork at"))),
   });
   commands.register({
     id: "pier.clone",
-    slash: { name: "clone", description: "Go on in a copy of this chat" },
+    slash: { name: "clone", description: "Continue in a copy of this chat" },
     async run(chat) {
       const { history } = await chat.ready();
       const leafId = history.getLeafId();
@@ -44,14 +46,14 @@ export function registerBranchCommands({ commands }: Pier<{ messageEditor: Messa
     id: "pier.showTree",
     slash: { name: "tree", description: "See all branches, and go to any point of them" },
     async run(chat) {
-      const session = await chat.ready();
-      const entryId = await pickFromTree(session, "Go to a point of the chat");
-      const isOwnLeaf = entryId === session.history.getLeafId();
-      await goTo(
-        session,
-        entryId,
-        isOwnLeaf || session.settings.branchSummary?.skipPrompt ? {} : await askForSummary(),
-      );
+      // Not the whole command, since a summary can take minutes.
+      const { session, entryId, options } = await commands.choosing(chat, async () => {
+        const session = await chat.ready();
+        const entryId = await pickFromTree(session, "Go to a point of the chat");
+        const asks = entryId !== session.history.getLeafId() && !session.settings.branchSummary?.skipPrompt;
+        return { session, entryId, options: asks ? await askForSummary() : {} };
+      });
+      await goTo(session, entryId, options);
     },
   });
   commands.register({
@@ -61,6 +63,7 @@ export function registerBranchCommands({ commands }: Pier<{ messageEditor: Messa
       description: "Label a message, to find it in the tree",
       hint: "[label for the last message]",
     },
+    endsInChoice: true,
     async run(chat, given) {
       const session = await chat.ready();
       const { history } = session;
@@ -113,7 +116,7 @@ async function askForSummary(): Promise<NavigationOptions> {
   ];
   const choice = await answered(
     vscode.window.showQuickPick([plain, summary, focused], {
-      placeHolder: "The present branch is kept either way",
+      placeHolder: "The current branch is kept in every case",
     }),
   );
   const customInstructions =

@@ -1,5 +1,6 @@
 import { contentText } from "@earendil-works/pi-ai";
 import * as vscode from "vscode";
+import { counted } from "../../base/numbers.ts";
 import { totalUsage } from "../../history/stats.ts";
 import type { AgentSession } from "../../session/agent-session.ts";
 import { CompactionCancelled } from "../../session/compaction/compactor.ts";
@@ -7,6 +8,7 @@ import { SummaryRefused } from "../../session/compaction/summarize.ts";
 import type { Chat } from "../chat/chat.ts";
 import type { Pier } from "../commands/pier.ts";
 import { nextSteps } from "../transcript/message-items.ts";
+import { answered } from "../workbench/prompts.ts";
 import { inProject, worktreeAt } from "../../base/worktree-record.ts";
 
 /** The life of a conversation. Branches are in `branch-commands.ts`, and saved chats in `../history`. */
@@ -25,26 +27,27 @@ export function registerSessionCommands({ chats, commands }: Pier): void {
   });
   commands.register({
     id: "pier.reload",
-    slash: { name: "reload", description: "Load extensions, skills, templates and settings again" },
+    slash: { name: "reload", description: "Reload extensions, skills, templates and settings" },
     async run(chat) {
-      if (chat.session?.activity.exclusive) chat.notify("info", "Pier will reload when the present work has ended.");
+      if (chat.session?.activity.exclusive) chat.notify("info", "Pier will reload when the agent has finished.");
       const { runner } = await chat.owner.reload();
       const count = runner.extensions.filter(({ isBundled }) => !isBundled).length;
-      chat.notify("info", `Reloaded, with ${count} ${count === 1 ? "extension" : "extensions"} of yours.`);
+      chat.notify("info", `Reloaded, with ${counted(count, "extension")} of yours.`);
     },
   });
   commands.register({
     id: "pier.compact",
-    slash: { name: "compact", description: "Sum up the older messages to make room", hint: "[what to keep]" },
+    slash: { name: "compact", description: "Summarize older messages to free up context", hint: "[what to keep]" },
     run: compact,
   });
   commands.register({
     id: "pier.rename",
     slash: { name: "name", description: "Name this chat", hint: "[name]" },
+    endsInChoice: true,
     async run(chat, given) {
       const value = (await chat.ready()).history.getSessionName();
-      const name = given ?? (await vscode.window.showInputBox({ prompt: "A name for this chat", value }));
-      if (name !== undefined) (await chat.ready()).setName(name);
+      const name = given ?? (await answered(vscode.window.showInputBox({ prompt: "A name for this chat", value })));
+      (await chat.ready()).setName(name);
     },
   });
   commands.register({

@@ -72,7 +72,7 @@ export function textOf(value: unknown, name: string): string | undefined {
   return typeof field === "string" ? field : undefined;
 }
 
-/** The result of a denied call is worded for the model, and is no output. */
+/** The result of a denied call is worded for the model, and is not output. */
 export function outputOf({ result, state }: Call): string {
   return state === "denied" ? "" : contentText(result?.content ?? []);
 }

@@ -59,6 +59,13 @@ export class Conversation implements Disposable {
     return this.#stored.rows.concat(reply, commands);
   }
 
+  /** The row of a message, or of a call in it. A nested call is in its caller's row. */
+  rowAt(entryId: string, toolCallId?: string): Row | undefined {
+    const key = this.#sources.keyOf(entryId);
+    const isCaller = (row: Row): boolean => `${toolCallId}/`.startsWith(`${row.call?.().toolCallId}/`);
+    return this.rows([]).find((row) => row.id === key || (row.id.startsWith(`${key}:`) && isCaller(row)));
+  }
+
   /** Shows a `!` command until it is in the history, or has failed to run. */
   showCommand(id: string, command: string, finished: Promise<unknown>): void {
     this.#commands.set(id, { command, output: "", revision: this.#changed() });

@@ -15,7 +15,7 @@ export class ItemWindow {
   #last: string | undefined;
   #shown = new Map<string, Item>();
   #frame: WindowChange["window"];
-  /** The last row that the page has heard of. */
+  /** The last row that the page has been sent. */
   #end: string | undefined;
 
   /** `undefined` if the page is up to date. */

@@ -60,7 +60,7 @@ const callIn = (rows: readonly Row[], id: string): Call | undefined => rows.find
 
 function itemOf(row: Row): Item {
   const body = row.read();
-  // An address leads into the chat's own history.
+  // “Why?” looks only in the chat's own history.
   return { id: row.id, ...body, ...(body.kind === "tool" && { address: undefined }) };
 }
 
@@ -72,6 +72,8 @@ function nestedRows(entries: readonly SessionEntry[], outerId: string, outer: Ca
       ...storedCall(call, stored, { state: isRunning ? "running" : "stopped", revision: 0 }),
       // As approvals name it.
       toolCallId: `${outer.toolCallId}/${call.id}`,
+      // The chat's history leads to the sub-agent's only once the task has ended.
+      replyId: isRunning ? undefined : outer.replyId,
     }),
     userItem,
     failureItem: ({ errorMessage = "" }) => failureItem(errorMessage, undefined, false),

@@ -17,7 +17,7 @@ export interface Row {
 
 /** What the history alone cannot say. */
 export interface RowSources {
-  /** A reply keeps the key that it had while it streamed, so the page need not draw it anew. */
+  /** A reply keeps the key that it had while it streamed, so the page need not draw it again. */
   keyOf(entryId: string): string;
   callOf(replyKey: string, call: ToolCall, stored: StoredCall): Call;
   userItem(entry: SessionEntry): ItemBody;
@@ -35,7 +35,7 @@ export function branchRows(branch: readonly SessionEntry[], notes: readonly Plac
   const retried = new Set(branch.filter((entry) => entry.type === "context_edit").map(({ targetId }) => targetId));
   const callNotes = callNotesByReply(branch);
   const lastMessage = branch.findLast(saysSomething);
-  // Some providers number their calls anew in each reply, so a result belongs to the latest reply before it.
+  // Some providers restart their call numbers in each reply, so a result belongs to the latest reply before it.
   let results = new Map<string, ToolResultMessage>();
 
   const rowsOf = (entry: SessionEntry): Row[] => {
@@ -55,19 +55,18 @@ export function branchRows(branch: readonly SessionEntry[], notes: readonly Plac
       return [{ id: `${key}:end`, read }];
     }
     results = new Map();
-    return [
-      ...replyRows(key, message, sources, { entryId: id, results, notes: callNotes.get(id) }),
-      ...ending(key, message, entry === lastMessage),
-    ];
-  };
-  const ending = (key: string, reply: AssistantMessage, isLast: boolean): Row[] => {
-    const id = `${key}:end`;
-    if (reply.stopReason === "error") return [{ id, read: () => sources.failureItem(reply, isLast) }];
-    const text = ENDINGS[reply.stopReason];
-    return text ? [fixed(id, { kind: "marker", text })] : [];
+    const rows = replyRows(key, message, sources, { entryId: id, results, notes: callNotes.get(id) });
+    const ending = ENDINGS[message.stopReason];
+    if (ending) rows.push(fixed(`${key}:end`, { kind: "marker", text: ending }));
+    else if (message.stopReason === "error")
+      rows.push({ id: `${key}:end`, read: () => sources.failureItem(message, entry === lastMessage) });
+    return rows;
   };
   const rows = notesAfter.get(null) ?? [];
-  for (const entry of branch) rows.push(...rowsOf(entry), ...(notesAfter.get(entry.id) ?? []));
+  for (const entry of branch) {
+    for (const row of rowsOf(entry)) rows.push(row);
+    for (const row of notesAfter.get(entry.id) ?? []) rows.push(row);
+  }
   return rows;
 }
 

@@ -1,9 +1,10 @@
 import type { SubAgentRecord } from "../../api/index.ts";
+import { firstWords } from "../../base/first-words.ts";
+import { counted } from "../../base/numbers.ts";
 import { namesOf } from "../../history/call-notes.ts";
 import { subAgentIn } from "../../history/sub-agents.ts";
 import type { ToolItem, ToolState } from "../../protocol/transcript.ts";
 import { countLines } from "../../tools/truncate.ts";
-import { firstWords } from "../workbench/plain-text.ts";
 import {
   type Call,
   denialOf,
@@ -26,6 +27,7 @@ const ENDINGS: Partial<Record<ToolState, string>> = { denied: "Denied", stopped:
 export function toolItem(call: Call): ToolItem {
   const { toolCallId, name, state, note, replyId, revision } = call;
   const { subject = "", ...particulars } = describe(call);
+  const address = note && replyId && `${replyId}/${toolCallId}`;
   return {
     kind: "tool",
     toolCallId,
@@ -35,7 +37,8 @@ export function toolItem(call: Call): ToolItem {
     preview: previewOf(call),
     blockedBy: state === "blocked" ? note?.blockedBy?.extension : undefined,
     rewrittenBy: note?.rewrite && namesOf(note.rewrite.by),
-    address: note && `${replyId}/${toolCallId}`,
+    address,
+    incident: state === "denied" && note?.denial?.by === "user" ? address : undefined,
     revision,
     ...particulars,
     outcome: ENDINGS[state] ?? particulars.outcome,
@@ -56,22 +59,26 @@ function describe(call: Call): Partial<ToolItem> {
     const { exitCode } = splitExitCode(call);
     const job = jobOf(call);
     const outcome = exitCode ? `exit ${exitCode}` : job ? `job ${job}` : undefined;
+    // The result's duration includes the wait for approval.
+    const isRunTime = exitCode !== undefined && !call.note?.allowed;
     return {
       subject: textOf(args, "command"),
       outcome,
-      durationMs: call.runTimeMs ?? (exitCode === undefined ? undefined : result?.durationMs),
+      durationMs: call.runTimeMs ?? (isRunTime ? result?.durationMs : undefined),
     };
   }
   switch (name) {
     case "read": {
       const isText = done && result?.content.every(({ type }) => type === "text");
-      const outcome = isText ? count(countLines(splitRemark(outputOf(call)).text), "line") : undefined;
+      const { text, remark } = splitRemark(outputOf(call));
+      // The last line before a remark has no line break of its own, and may be blank.
+      const outcome = isText ? counted(countLines(remark && text ? `${text}\n` : text), "line") : undefined;
       return { ...file(fieldOf(args, "offset")), outcome };
     }
     case "write":
       return {
         ...file(undefined),
-        outcome: done ? count(countLines(textOf(args, "content") ?? ""), "line") : undefined,
+        outcome: done ? counted(countLines(textOf(args, "content") ?? ""), "line") : undefined,
       };
     case "edit":
       return {
@@ -84,7 +91,7 @@ function describe(call: Call): Partial<ToolItem> {
       const subject = name === "ls" ? (path ?? ".") : [textOf(args, "pattern"), path].filter(Boolean).join(" in ");
       return {
         subject,
-        outcome: done ? count(hitsOf(call).filter((hit) => !hit.isContext).length, "result") : undefined,
+        outcome: done ? counted(hitsOf(call).filter((hit) => !hit.isContext).length, "result") : undefined,
       };
     }
     default:
@@ -94,7 +101,7 @@ function describe(call: Call): Partial<ToolItem> {
 
 /** A sub-agent's calls, and its cost if its model has prices. */
 export function effortOf({ toolCalls, cost }: SubAgentRecord): string[] {
-  return [count(toolCalls, "call"), ...(cost > 0 ? [cost < 0.005 ? "<$0.01" : `$${cost.toFixed(2)}`] : [])];
+  return [counted(toolCalls, "call"), ...(cost > 0 ? [cost < 0.005 ? "<$0.01" : `$${cost.toFixed(2)}`] : [])];
 }
 
 function previewOf(call: Call): string | undefined {
@@ -117,8 +124,4 @@ function previewOf(call: Call): string | undefined {
 function changesOf(diff: string | undefined): ToolItem["changes"] {
   if (diff === undefined) return undefined;
   return { added: diff.match(/^\+/gm)?.length ?? 0, removed: diff.match(/^-/gm)?.length ?? 0 };
-}
-
-function count(amount: number, noun: string): string {
-  return `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
 }

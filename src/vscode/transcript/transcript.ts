@@ -5,14 +5,14 @@ import {
   FIND,
   GET_TOOL_DETAIL,
   MOVE_WINDOW,
+  REVEAL_ITEM,
   WINDOW_CHANGED,
   type WindowMove,
 } from "../../protocol/transcript.ts";
 import type { AgentSession } from "../../session/agent-session.ts";
 import type { Chat } from "../chat/chat.ts";
-import { asRead } from "./as-read.ts";
 import { Conversation } from "./conversation.ts";
-import { Finder } from "./find.ts";
+import type { Finder } from "./find.ts";
 import { ItemWindow } from "./item-window.ts";
 import { CallDetails } from "./nested-chat.ts";
 import type { Row } from "./rows.ts";
@@ -21,7 +21,7 @@ import type { Row } from "./rows.ts";
 const BATCH_MS = 25;
 const MAX_SPOKEN_LENGTH = 4000;
 
-type TranscriptChat = Pick<Chat, "link" | "notes" | "isVisible" | "onDidChange" | "onDidChangeSession">;
+type TranscriptChat = Pick<Chat, "link" | "notes" | "isVisible" | "attempt" | "onDidChange" | "onDidChangeSession">;
 
 /** Keeps a page's transcript in step with whichever session its chat has. */
 export class Transcript implements Disposable {
@@ -37,6 +37,8 @@ export class Transcript implements Disposable {
   #timer: NodeJS.Timeout | undefined;
   /** Whether there are changes that the page has not been told of. A page out of sight catches up when it is shown. */
   #isBehind = false;
+  /** The row to go to, once there is a page. */
+  #wanted: string | undefined;
 
   constructor(chat: TranscriptChat) {
     this.#chat = chat;
@@ -48,12 +50,14 @@ export class Transcript implements Disposable {
       this.#post();
     });
     link.handle(MOVE_WINDOW, (move) => this.#post(move));
-    const finder = new Finder();
-    link.handle(FIND, ({ query }) => finder.find(this.#rows(), query));
+    let finder: Finder | undefined;
+    link.handle(FIND, async ({ query }) => {
+      const { Finder } = await import("./find.ts");
+      return (finder ??= new Finder()).find(this.#rows(), query);
+    });
     const details = new CallDetails();
     link.handle(GET_TOOL_DETAIL, ({ id }) => details.get(this.#rows(), id));
-    notes.onDidChange(() => {
-      const note = notes.all.at(-1)?.note;
+    notes.onDidChange((note) => {
       if (note?.kind === "notice") this.#announce(note.text);
       this.#postSoon();
     });
@@ -61,6 +65,11 @@ export class Transcript implements Disposable {
 
   showCommand(id: string, command: string, finished: Promise<unknown>): void {
     this.#conversation?.showCommand(id, command, finished);
+  }
+
+  reveal(entryId: string, toolCallId?: string): void {
+    this.#wanted = this.#conversation?.rowAt(entryId, toolCallId)?.id;
+    this.#post();
   }
 
   #follow(session: AgentSession): void {
@@ -71,8 +80,8 @@ export class Transcript implements Disposable {
       if (event.type !== "message_end" || event.message.role !== "assistant") return;
       const { stopReason, errorMessage = "", content } = event.message;
       if (stopReason === "error") this.#announce(`The request failed. ${errorMessage}`);
-      else if (stopReason === "length") this.#announce(`The reply was cut off. ${asRead(contentText(content))}`);
-      else this.#announce(stopReason === "aborted" ? "Stopped." : asRead(contentText(content)));
+      else if (stopReason === "aborted") this.#announce("Stopped.");
+      else this.#announceReply(contentText(content), stopReason === "length" ? "The reply was cut off. " : "");
     });
     this.#window = new ItemWindow();
     this.#post();
@@ -103,6 +112,8 @@ export class Transcript implements Disposable {
     if (this.#hasLeftBranch()) this.#window = new ItemWindow();
     const change = this.#window.update(this.#rows(), move);
     if (change) this.#chat.link.signal(WINDOW_CHANGED, change);
+    if (this.#wanted) this.#chat.link.signal(REVEAL_ITEM, { id: this.#wanted });
+    this.#wanted = undefined;
   }
 
   #hasLeftBranch(): boolean {
@@ -110,6 +121,11 @@ export class Transcript implements Disposable {
     const before = this.#leafId;
     this.#leafId = history?.getLeafId() ?? null;
     return before !== null && before !== this.#leafId && !history?.getBranch().some(({ id }) => id === before);
+  }
+
+  /** The Markdown parser is loaded here, and not while the chat opens. */
+  #announceReply(markdown: string, preface: string): void {
+    void this.#chat.attempt(async () => this.#announce(preface + (await import("./as-read.ts")).asRead(markdown)));
   }
 
   #announce(text: string): void {

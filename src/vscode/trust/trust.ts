@@ -48,7 +48,7 @@ export function registerTrust({ context, chats, commands }: Pier, trust: Trust):
 }
 
 async function askAbout(cwd: string): Promise<boolean> {
-  const detail = `${cwd}\n\nIts extensions are programs that run with your rights, and its settings can name others.`;
+  const detail = `${cwd}\n\nIts extensions are programs that run with your permissions, and its settings can name others.`;
   // Space and Enter press the first button, so that one decides nothing.
   const choice = await vscode.window.showWarningMessage(
     "Load this project's Pier extensions and settings?",

@@ -1,4 +1,5 @@
 import type { ExtensionUIContext, ExtensionUIDialogOptions, Offer } from "../../api/index.ts";
+import { firstWords } from "../../base/first-words.ts";
 import type { Card } from "../../protocol/cards.ts";
 import type { Action } from "../../protocol/chat.ts";
 import type { UICaller } from "../../runtime/ui-host.ts";
@@ -7,7 +8,6 @@ import type { ChatApprovals } from "../approvals/chat-approvals.ts";
 import type { CardOptions, OpenCard } from "../chat/cards.ts";
 import type { Chat } from "../chat/chat.ts";
 import { raise } from "../chat/notifications.ts";
-import { firstWords } from "../workbench/plain-text.ts";
 import { FieldTab } from "./field-tab.ts";
 import { claimKeyboard } from "./keyboard.ts";
 

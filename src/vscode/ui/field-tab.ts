@@ -6,14 +6,20 @@ import { makeFieldFolder } from "./field-folders.ts";
 
 /** The text of a card's field in a real editor. The card follows the tab, and is still where the text is submitted. */
 export class FieldTab {
+  readonly #fileIn: (folder: string) => Promise<string>;
   #folder: string | undefined;
   #document: vscode.TextDocument | undefined;
   #subscription: vscode.Disposable | undefined;
 
+  /** `fileIn` gives the file's path in the tab's own folder, where it may put more. */
+  constructor(fileIn = async (folder: string) => join(folder, "answer.md")) {
+    this.#fileIn = fileIn;
+  }
+
   async open(text: string, card: OpenCard): Promise<void> {
     this.#folder ??= await makeFieldFolder();
-    const uri = vscode.Uri.file(join(this.#folder, "answer.md"));
-    // An open tab may hold changes that the card has not heard of yet.
+    const uri = vscode.Uri.file(await this.#fileIn(this.#folder));
+    // An open tab may hold changes that the card has not received yet.
     if (!this.#document?.isDirty) await writeFile(uri.fsPath, text);
     this.#document = await vscode.workspace.openTextDocument(uri);
     this.#subscription ??= vscode.workspace.onDidChangeTextDocument(({ document }) => {

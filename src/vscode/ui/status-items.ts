@@ -1,8 +1,9 @@
 import * as vscode from "vscode";
 import type { Disposable } from "../../base/emitter.ts";
+import { firstWords } from "../../base/first-words.ts";
 import type { Chat } from "../chat/chat.ts";
 import type { Chats } from "../chat/chats.ts";
-import { firstWords, labelText } from "../workbench/plain-text.ts";
+import { labelText } from "../workbench/plain-text.ts";
 
 const MAX_LENGTH = 80;
 
