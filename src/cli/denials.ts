@@ -31,7 +31,8 @@ export function reportingDenials(host: SessionHost, denials: DeniedCall[]): Pick
     host.approver.check(action, call).catch((refusal: unknown) => {
       // Otherwise the check failed, which keeps a call from running too, or a sub-agent's chat refused it.
       const isByOwnRules = refusal instanceof DeniedError;
-      const reason = (isByOwnRules && refusal.denial.reason) || errorMessage(refusal);
+      const denial = isByOwnRules ? refusal.denial : undefined;
+      const reason = denial?.reason || (denial?.by === "user" ? "The user said no." : errorMessage(refusal));
       const { toolName, origin, signal } = call;
       if (!signal?.aborted) report({ toolName, args: argumentsOf(action), reason, origin }, isByOwnRules);
       throw refusal;

@@ -1,4 +1,5 @@
 import { bundledExtensions, isBundledName } from "../../extensions/index.ts";
+import type { ApprovalContext } from "../approvals/check.ts";
 import { deniesReading } from "../approvals/denials.ts";
 import { ruleProblem } from "../approvals/rules.ts";
 import { unattendedApprover } from "../approvals/unattended.ts";
@@ -17,10 +18,16 @@ import { diskFiles } from "../tools/disk-files.ts";
 import type { Arguments } from "./arguments.ts";
 import { UsageError } from "./parser.ts";
 
+/** A program that stands where the user would. */
+export interface Client extends Pick<SessionHost, "createUI" | "onExtensionError"> {
+  approve: ApprovalContext["ask"];
+}
+
 interface Surroundings {
   cwd: string;
   agentDir: string;
-  mode: "text" | "json";
+  mode: "text" | "json" | "rpc";
+  client?: Client;
   session: () => AgentSession | undefined;
   requestShutdown: () => void;
   isSandboxed?: () => boolean;
@@ -38,17 +45,20 @@ interface CommandLineHost extends SessionHost {
 /** Standard output is for the answer alone, so everything else goes here. */
 export const printNotice = (text: string): void => void process.stderr.write(`${text}\n`);
 
-/** A session's surroundings when there is no one to ask. */
+/** A session's surroundings on the command line. Without a client there is no one to ask. */
 export function commandLineHost(args: Arguments, surroundings: Surroundings): CommandLineHost {
-  const { cwd, agentDir, mode, session, requestShutdown, inherited, isSandboxed = () => false } = surroundings;
+  const { cwd, agentDir, mode, client, session, requestShutdown, inherited, isSandboxed = () => false } = surroundings;
   const approver = unattendedApprover({
-    ...{ cwd, agentDir, isSandboxed },
+    cwd,
+    agentDir,
+    isSandboxed,
     // What a sub-agent's own rules let through is for its chat to judge.
     autoApprove: args.has("auto-approve") || inherited?.approver !== undefined,
     allow: args.all("allow"),
     deny: () => flaggedDenyRules(args, session()),
     references: () => sandbox.readable,
     isTrusted: () => isVouchedFor(session(), false),
+    ask: inherited?.approver ? undefined : client?.approve,
   });
   const sandbox: ChatSandbox = new ChatSandbox({
     places: approver.places,
@@ -78,10 +88,10 @@ export function commandLineHost(args: Arguments, surroundings: Surroundings): Co
     },
     isBundledName,
     bundledExtensions: bundledExtensions("command line").filter(({ name }) => name !== "mcp" || !args.has("no-mcp")),
-    createUI: () => headlessUI(mode === "json" ? "json" : "print"),
+    createUI: () => client?.createUI() ?? headlessUI(mode === "json" ? "json" : "print"),
     hostModules: (folder, extension) =>
       createHostModules({ cwd: folder, extension, host, session, log: (_level, text) => printNotice(text) }),
-    onExtensionError: (error) => printNotice(formatExtensionError(error)),
+    onExtensionError: (error) => (client ? client.onExtensionError(error) : printNotice(formatExtensionError(error))),
     onStall: ({ extension, activity }) =>
       printNotice(`Waiting for the extension ${extension.name}, in ${activity}. Ctrl+C ends the run.`),
     onProblem: (problem) => printNotice(formatProblem(problem)),

@@ -21,6 +21,10 @@ async function main(argv: string[]): Promise<number> {
   const agentDir = args.get("agent-dir");
   if (agentDir !== undefined) process.env.PI_CODING_AGENT_DIR = resolve(agentDir);
   if (args.has("offline")) process.env.PI_OFFLINE = "1";
+  if (args.rest.includes("--replay") && args.has("extension")) {
+    const status = await (await import("./replay.ts")).runReplay(args);
+    if (status !== undefined) return status;
+  }
   const supervisor = new Supervisor(args);
   return await supervisor.oversee(() => run(args, supervisor));
 }
@@ -37,8 +41,8 @@ function fail(error: unknown): number {
 }
 
 // A reader that has seen enough, such as `head`, is no reason to lose the rest of the run.
-process.stdout.on("error", () => undefined);
-// An extension's slip is reported, and the run goes on. After one of Pier's own, nothing can be relied on.
+for (const stream of [process.stdout, process.stderr]) stream.on("error", () => undefined);
+// An extension's error is reported, and the run goes on. After one of Pier's own, nothing can be relied on.
 for (const event of ["uncaughtException", "unhandledRejection"]) {
   process.on(event, (thrown: unknown) => {
     if (reportStrayError(thrown)) return;

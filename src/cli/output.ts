@@ -1,6 +1,7 @@
 import { type AssistantMessage, contentText } from "@earendil-works/pi-ai";
 import type { AgentSessionEvent } from "../api/index.ts";
 import { toJson } from "../base/storable.ts";
+import { hasFailed } from "../history/messages.ts";
 import type { AgentSession } from "../session/agent-session.ts";
 import { printNotice } from "./host.ts";
 
@@ -34,7 +35,7 @@ export class Output {
   /** Throws if the last reply failed, or after printing it if it was cut off. */
   finish(): void {
     const reply = this.#lastReply;
-    if (reply?.stopReason === "error" || reply?.stopReason === "aborted") {
+    if (reply && hasFailed(reply)) {
       throw new Error(reply.errorMessage ?? "The request was stopped.");
     }
     const text = reply && contentText(reply.content);
@@ -47,7 +48,7 @@ export class Output {
 const printJson = (record: unknown): void => void process.stdout.write(`${toJson(record)}\n`);
 
 /** Updates carry their delta alone, so that the stream grows in step with the reply. */
-function toRecord(event: AgentSessionEvent): unknown {
+export function toRecord(event: AgentSessionEvent): object {
   if (event.type !== "message_update" || event.message.role !== "assistant") return event;
   const update = event.assistantMessageEvent;
   const call = update.type === "toolcall_start" ? update.partial.content[update.contentIndex] : undefined;

@@ -6,6 +6,7 @@ import { hasProjectResources, type Place, resolveFrom, type Scope } from "../res
 import { loadSettings } from "../resources/settings.ts";
 import { savedTrust } from "../resources/trust-store.ts";
 import { describeFlags, type Flag, ParsedArguments, UsageError } from "./parser.ts";
+import { onEndSignal } from "./signals.ts";
 
 const FLAGS = {
   local: { short: "l", help: "Use this project's settings in place of your own" },
@@ -95,8 +96,7 @@ async function update(manager: PackageManager, source: string | undefined, task:
 /** Ctrl+C ends npm or git and lets the work clean up after itself. */
 async function cancellable(work: (task: Task) => Promise<number>): Promise<number> {
   const controller = new AbortController();
-  const cancel = (): void => controller.abort();
-  process.once("SIGINT", cancel).once("SIGTERM", cancel);
+  const stopListening = onEndSignal(["SIGINT", "SIGTERM"], () => controller.abort());
   try {
     return await work({ signal: controller.signal, onProgress: (message) => note(`${message}…`) });
   } catch (error) {
@@ -104,6 +104,6 @@ async function cancellable(work: (task: Task) => Promise<number>): Promise<numbe
     note("Cancelled. The settings are as they were.");
     return 130;
   } finally {
-    process.off("SIGINT", cancel).off("SIGTERM", cancel);
+    stopListening();
   }
 }

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { extname, resolve } from "node:path";
 import { addAbortSignal } from "node:stream";
 import { text as readAll } from "node:stream/consumers";
@@ -10,7 +10,7 @@ import { findLookalike } from "../tools/lookalike.ts";
 import { UsageError } from "./parser.ts";
 import { printNotice } from "./host.ts";
 
-const INPUT_PATIENCE_MS = 2_000;
+const INPUT_NOTICE_AFTER_MS = 2_000;
 
 const IMAGE_TYPES: Partial<Record<string, string>> = {
   ".png": "image/png",
@@ -29,6 +29,7 @@ export async function gatherPrompts(words: readonly string[], signal: AbortSigna
   const images: ImageContent[] = [];
   for (const word of words.filter(isFile)) {
     const path = findLookalike(resolve(expandPath(word.slice(1))));
+    requireFile(path);
     const mimeType = IMAGE_TYPES[extname(path).toLowerCase()];
     if (mimeType) images.push({ type: "image", mimeType, data: readFileSync(path, "base64") });
     else parts.push(await quoteFile(path));
@@ -42,7 +43,7 @@ export async function gatherPrompts(words: readonly string[], signal: AbortSigna
 /** Whoever started Pier may have left the pipe open with nothing to send, and that looks the same as a slow sender. */
 async function readStandardInput(signal: AbortSignal): Promise<string> {
   const notice = "Waiting for standard input to end. If there is none to send, close it, as with < /dev/null.";
-  const timer = setTimeout(printNotice, INPUT_PATIENCE_MS, notice);
+  const timer = setTimeout(printNotice, INPUT_NOTICE_AFTER_MS, notice);
   try {
     return await readAll(addAbortSignal(signal, process.stdin));
   } catch (error) {
@@ -53,8 +54,17 @@ async function readStandardInput(signal: AbortSignal): Promise<string> {
   }
 }
 
+const noFile = (path: string): UsageError =>
+  new UsageError(`There is no file ${path}. To begin a prompt with @, put a space before it.`);
+
+function requireFile(path: string): void {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats) throw noFile(path);
+  if (stats.isDirectory()) throw new UsageError(`${path} is a folder, and @ takes a file.`);
+}
+
 async function quoteFile(path: string): Promise<string> {
   const file = await diskFiles.read(path);
-  if (!file) throw new UsageError(`There is no file ${path}. To begin a prompt with @, put a space before it.`);
+  if (!file) throw noFile(path);
   return `<file name=${JSON.stringify(path)}>\n${file.text}\n</file>`;
 }

@@ -13,17 +13,23 @@ import type { Arguments } from "./arguments.ts";
 import { splitFlag, UsageError } from "./parser.ts";
 import { chooseHistory } from "./choose-history.ts";
 import { commandLineHost, flaggedDenyRules, printNotice } from "./host.ts";
+import { reportIdleFlags } from "./idle-flags.ts";
 import { Output } from "./output.ts";
 import { gatherPrompts } from "./prompts.ts";
+import type { Outlet } from "./rpc/outlet.ts";
 import { readSandboxFlag, requireSandbox } from "./sandbox-flag.ts";
 import { sessionOptions } from "./session-options.ts";
+import { onEndSignal } from "./signals.ts";
 import type { Supervisor } from "./supervisor.ts";
 
 /** Sends the prompts in turn, and prints what comes of them. Gives the exit status, or throws. */
 export async function run(args: Arguments, supervisor: Supervisor): Promise<number> {
-  const mode = args.oneOf("mode", ["text", "json"]) ?? "text";
+  const mode = args.oneOf("mode", ["text", "json", "rpc"]) ?? "text";
   const agentDir = getAgentDir();
-  const runIn = (history: SessionManager): Promise<number> => runChat(args, supervisor, mode, history);
+  // Before any extension loads, which for `--worktree` is before the chat.
+  const outlet =
+    mode === "rpc" && !args.has("list-models") ? new (await import("./rpc/outlet.ts")).Outlet() : undefined;
+  const runIn = (history: SessionManager): Promise<number> => runChat(args, supervisor, { mode, outlet }, history);
   if (args.rest.some((word) => splitFlag(word).name === "worktree"))
     return await (await import("./worktree-flag.ts")).runAsFlagged(args, agentDir, runIn);
   const history = chooseHistory(args, process.cwd(), agentDir);
@@ -34,11 +40,11 @@ export async function run(args: Arguments, supervisor: Supervisor): Promise<numb
 async function runChat(
   args: Arguments,
   supervisor: Supervisor,
-  mode: "text" | "json",
+  { mode, outlet }: { mode: "text" | "json" | "rpc"; outlet?: Outlet },
   history: SessionManager,
 ): Promise<number> {
   const agentDir = getAgentDir();
-  const output = new Output(mode);
+  const output = mode === "rpc" ? undefined : new Output(mode);
   /** Set once the run is to end early. */
   let ending: { status: number } | undefined;
   const ended = new AbortController();
@@ -52,7 +58,8 @@ async function runChat(
     ended.abort();
     void owner.session?.abort();
   };
-  const parent = await parentChat(history.getCwd());
+  const parent = await parentChat(history.getCwd(), mode === "rpc");
+  const rpc = outlet && new (await import("./rpc/server.ts")).RpcServer(outlet, parent, ended.signal);
   let isSandboxed = false;
   const tracePath = args.get("trace");
   const tracing =
@@ -62,6 +69,7 @@ async function runChat(
     cwd: history.getCwd(),
     agentDir,
     mode,
+    client: rpc?.client,
     tracer: tracing?.trace,
     session: () => owner.session,
     requestShutdown: () => end(0),
@@ -70,19 +78,20 @@ async function runChat(
   });
   const owner: SessionOwner = new SessionOwner(host, sessionOptions(args, history.getCwd()));
   supervisor.onDidStop(end);
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const)
-    process.once(signal, () => end(128 + constants.signals[signal]));
+  onEndSignal(["SIGINT", "SIGTERM", "SIGHUP"], (signal) => end(128 + constants.signals[signal]));
   void parent?.stopped.then(() => end(128 + constants.signals.SIGTERM));
 
   /** An extension that did not load may have been a guard, so nothing runs without it. */
   const check = (session: AgentSession): void => {
     for (const { error } of session.loadFailures) printNotice(formatExtensionError(error));
-    if (session.loadFailures.length > 0) ending ??= { status: 1 };
+    if (session.loadFailures.length > 0) end(1);
     supervisor.follow(session);
     if (ending) void owner.dispose();
-    else output.follow(session);
+    else (rpc ?? output)?.follow(session);
   };
+  owner.onDidChangeSession((session) => tracing?.follow(session));
   owner.onDidChangeSession(check);
+  void rpc?.listen(owner, () => end(0));
 
   try {
     let prompts: UserInput[] = [];
@@ -91,49 +100,45 @@ async function runChat(
       if (ending || args.has("list-models")) return;
       if (isSandboxed) await requireSandbox(session);
       flaggedDenyRules(args, session);
-      prompts = await readPrompts(args, session, ended.signal);
+      if (rpc) rpc.refusePrompts(promptWords(args, session));
+      else prompts = await gatherPrompts(promptWords(args, session), ended.signal);
       await supervisor.begin(session);
       const name = args.get("name");
       if (name !== undefined) session.setName(name);
     });
     for (const problem of first.problems) printNotice(formatProblem(problem));
-    reportUnknownTools(args, first);
+    reportIdleFlags(args, first);
     if (args.has("list-models")) await listModels(first);
     for (const { text, images } of prompts) {
       if (!ending) await Promise.race([(await settled(owner)).prompt(text, { images }), interrupted]);
     }
-    if (!ending) await settled(owner);
-    if (!ending?.status) output.finish();
+    if (!ending) await (rpc ? rpc.serve() : settled(owner));
+    if (!ending?.status) output?.finish();
     return ending?.status ?? 0;
   } finally {
     supervisor.release();
     await owner.dispose();
     await host.close();
     await parent?.flush();
+    await rpc?.flush(interrupted);
     tracing?.dispose();
   }
 }
 
-async function parentChat(cwd: string): Promise<ParentChat | undefined> {
+async function parentChat(cwd: string, idles: boolean): Promise<ParentChat | undefined> {
   if (process.env[SOCKET_VARIABLE] === undefined) return undefined;
   const { joinParentChat } = await import("../compat/subagents/parent-chat.ts");
-  return await joinParentChat(cwd);
+  return await joinParentChat(cwd, idles);
 }
 
-async function readPrompts(args: Arguments, { runner }: AgentSession, signal: AbortSignal): Promise<UserInput[]> {
+function promptWords(args: Arguments, { runner }: AgentSession): string[] {
   const { prompts, unknown } = args.remainder(
     new Map([...runner.registry.flags()].map(([name, { value }]) => [name, value])),
   );
+  if (args.beside(runner.registry.flags()).has("replay"))
+    throw new UsageError("--replay takes no prompt, and needs the extensions to try, as in --replay -e guard.ts.");
   if (unknown.length > 0) throw new UsageError(`There is no option ${unknown.join(" or ")}.`);
-  return await gatherPrompts(prompts, signal);
-}
-
-/** Not fatal, since an extension may register a tool at any time. */
-function reportUnknownTools(args: Arguments, { tools }: AgentSession): void {
-  for (const flag of ["tools", "exclude-tools"] as const) {
-    const warning = tools.warnOfUnknown(`--${flag}`, args.list(flag));
-    if (warning) printNotice(warning);
-  }
+  return prompts;
 }
 
 /** The session, once whatever extensions began in it has ended. */

@@ -21,17 +21,18 @@ type Run = (history: SessionManager) => Promise<number>;
 export async function runAsFlagged(args: Arguments, agentDir: string, run: Run): Promise<number> {
   const cwd = process.cwd();
   if (await isExtensionsFlag(args, cwd, agentDir)) return await goOn(chooseHistory(args, cwd, agentDir), run);
-  if (!args.beside(new Map()).has("worktree")) throw new UsageError("--worktree stands where a value should.");
+  if (!args.beside(new Map()).has("worktree"))
+    throw new UsageError("--worktree is where another option's value should be.");
   if (args.has("continue")) return await goOn(await latestInWorktree(args, cwd, agentDir), run);
   const named = args.has("fork") ? undefined : chooseHistory(args, cwd, agentDir);
   if (named?.isOnDisk() && worktreeAt(named.getHeader().cwd)) return await goOn(named, run);
-  if (named?.isOnDisk()) throw new UsageError("That chat has no worktree. To go on with it in a new one, use --fork.");
+  if (named?.isOnDisk()) throw new UsageError("That chat has no worktree. To continue it in a new one, use --fork.");
 
   const { worktree, start } = await createWorktree(cwd);
   printNotice(start);
   let history: SessionManager | undefined;
   try {
-    // Made anew, since a chat's folder is in its header.
+    // A new one, since a chat's folder is in its header.
     history = chooseHistory(args, worktree.cwd, agentDir);
     return await run(history);
   } finally {
@@ -57,7 +58,7 @@ async function latestInWorktree(args: Arguments, cwd: string, agentDir: string):
     const worktree = worktreeAt(chat.cwd);
     return worktree && !worktree.ended && isSamePath(resolve(worktree.project), inProject(cwd));
   });
-  if (!latest) throw new UsageError("No chat of this folder has a worktree to go on in.");
+  if (!latest) throw new UsageError("No chat of this folder has a worktree to continue in.");
   return SessionManager.resume(latest.path, cwd, here.getCustomSessionDir());
 }
 
@@ -66,7 +67,7 @@ export async function goOn(history: SessionManager, run: Run): Promise<number> {
   const worktree = worktreeAt(history.getHeader().cwd || history.getCwd());
   if (!worktree) return await run(history);
   const { branch, folder, cwd, ended } = worktree;
-  if (ended) printNotice(`This chat's worktree has ended, so it goes on in ${history.getCwd()}.`);
+  if (ended) printNotice(`This chat's worktree has ended, so it continues in ${history.getCwd()}.`);
   else if (!existsSync(cwd))
     throw new Error(
       `This chat's folder ${cwd} has been removed. To bring back what was committed, run: git worktree add --force "${folder}" ${branch}`,
@@ -80,5 +81,5 @@ export async function goOn(history: SessionManager, run: Run): Promise<number> {
 
 function sayWhere({ cwd, branch }: Worktree, history: SessionManager | undefined): void {
   printNotice(`The work is in ${cwd}, on the branch ${branch}.`);
-  if (history?.isOnDisk()) printNotice(`Go on there with --session ${history.getSessionId()}`);
+  if (history?.isOnDisk()) printNotice(`Continue there with --session ${history.getSessionId()}`);
 }

@@ -49,12 +49,14 @@ test.for([
   [["--nonsense", "hi"], /no option --nonsense/],
   [["-zz", "hi"], /no option -zz/],
   [["hi", "--model"], /--model needs a value/],
-  [["--mode", "rpc", "hi"], /--mode must be one of text, json/],
+  [["--mode", "tui", "hi"], /--mode must be one of text, json, rpc/],
   [["--thinking", "hard", "hi"], /--thinking must be one of/],
   [["--auto-approve=false", "hi"], /takes no value/],
   [["-c", "--no-session", "hi"], /cannot be used together/],
   [["--session", "abc", "hi"], /No chats .* "abc"/],
   [["@missing.txt", "hi"], /no file .*missing\.txt/],
+  [["@missing.png", "hi"], /no file .*missing\.png/],
+  [["@.", "hi"], /is a folder/],
 ] as const)("%j is refused before any request", async ([args, message]) => {
   const project = await useProject();
   expect(await runPier(project, [...args])).toEqual({ code: 2, stdout: "", stderr: expect.stringMatching(message) });
@@ -108,6 +110,39 @@ test("JSON mode prints the header and then events, with deltas alone", async () 
       { type: "text_end", contentIndex: 0, content: "Hello" },
     ],
   );
+});
+
+test.for([
+  [["--allow", "Bash(npm test:*)"], /^--allow: the rule “Bash\(npm test:\*\)” is neither .* allows nothing\.\n$/],
+  [["--allow", "write:src", "--allow", "safe:git push"], /^--allow: the rule “write:src” .*\n$/],
+  [["-c", "--session-id", "nightly"], /^--session-id is ignored, since --continue /],
+  [["--session", "a.jsonl", "--session-id", "nightly"], /^--session-id is ignored, since --session /],
+] as const)("%j gets a warning, and the run goes on", async ([args, warning]) => {
+  const result = await runPier(await useProject({ replies: ["done"] }), [...args, "hi"]);
+  expect(result).toEqual({ code: 0, stdout: "done\n", stderr: expect.stringMatching(warning) });
+});
+
+test("a fork cannot take the id of another chat", async () => {
+  const project = await useProject({ replies: ["one"] });
+  await runPier(project, ["--session-id", "nightly", "first"]);
+  const result = await runPier(project, ["--fork", "nightly", "--session-id", "nightly", "second"]);
+  expect(result).toMatchObject({ code: 2, stderr: expect.stringContaining('the id "nightly" exists already') });
+  expect(project.chatFiles()).toHaveLength(1);
+});
+
+test("an id does not name a chat whose id ends with it", async () => {
+  const project = await useProject({ replies: ["one", "two"] });
+  await runPier(project, ["--session-id", "nightly_build", "first"]);
+  await runPier(project, ["--session-id", "build", "second"]);
+  expect(project.model.requests.at(-1)!.body.messages.slice(1).map(textOf)).toEqual(["second"]);
+});
+
+test("a whole id names its chat, though another id begins with it", async () => {
+  const project = await useProject({ replies: ["one", "twelve", "two"] });
+  await runPier(project, ["--session-id", "pr-1", "first"]);
+  await runPier(project, ["--session-id", "pr-12", "other"]);
+  expect(await runPier(project, ["--session", "pr-1", "second"])).toMatchObject({ code: 0 });
+  expect(project.model.requests.at(-1)!.body.messages.slice(1).map(textOf)).toEqual(["first", "one", "second"]);
 });
 
 test("a chat is named by a part of its id, and a fork leaves it alone", async () => {

@@ -38,7 +38,7 @@ test("an npm package is installed with its dependencies where pi finds it, updat
 
   const installed = await pier("install", "npm:@me/kit");
   expect(installed).toMatchObject({ code: 0, stdout: "Installed npm:@me/kit: 1 extension, 1 prompt.\n" });
-  expect(installed.stderr).toMatch(/^A package's code runs with your rights/);
+  expect(installed.stderr).toMatch(/^A package's code runs with your permissions/);
   expect(await loaded()).toBe("one\n");
   expect((await runPi(project, ["-p", "hi"])).stderr).toContain("one\n");
 

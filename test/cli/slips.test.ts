@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { expect, test } from "vitest";
 import { PIER, runPier, start } from "../support/command-line.ts";
-import { useProject } from "../support/project.ts";
+import { createProject, useProject } from "../support/project.ts";
 
 test("what an extension leaves uncaught is reported under its name, and the run goes on", async () => {
   const slips = {
@@ -25,20 +25,25 @@ test("what an extension leaves uncaught is reported under its name, and the run 
   expect(blamed.sort()).toEqual(Object.keys(slips).sort());
 });
 
-test.for([
+// Side by side, as each waits ten seconds.
+test.concurrent.for([
   ["input", `on("input", never)`],
   ["/go", `registerCommand("go", { handler: never })`],
-])("a handler of %s that keeps the run waiting is named", async ([activity, registration]) => {
-  const stuck = `const never = () => new Promise(() => {}); export default (pi) => pi.${registration};`;
-  const project = await useProject({ agentFiles: { "extensions/stuck.js": stuck } });
-  const { child, finished } = start(project, [...PIER, "/go"]);
-  await once(child.stderr, "readable");
-  child.kill("SIGINT");
-  expect(await finished).toMatchObject({
-    code: 130,
-    stderr: expect.stringContaining(`Waiting for the extension stuck, in ${activity}.`),
-  });
-});
+])(
+  "a handler of %s that keeps the run waiting is named",
+  async ([activity, registration], { expect, onTestFinished }) => {
+    const stuck = `const never = () => new Promise(() => {}); export default (pi) => pi.${registration};`;
+    const project = await createProject({ agentFiles: { "extensions/stuck.js": stuck } });
+    onTestFinished(project.dispose);
+    const { child, finished } = start(project, [...PIER, "/go"]);
+    await once(child.stderr, "readable");
+    child.kill("SIGINT");
+    expect(await finished).toMatchObject({
+      code: 130,
+      stderr: expect.stringContaining(`Waiting for the extension stuck, in ${activity}.`),
+    });
+  },
+);
 
 test("JSON mode prints every event, whatever a handler has put into it", async () => {
   const slip = `export default (pi) => pi.on("message_end", ({ message }) => { message.extra = [1n, message]; });`;

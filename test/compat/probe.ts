@@ -12,19 +12,21 @@ export const PACKAGE = "@earendil-works/pi-coding-agent";
 export async function probe(project: Project, top: string, body: string, run = runPier, args: string[] = []) {
   const file = join(project.home, "probe.ts");
   const result = join(project.home, "result.json");
+  // pi does not end while a timer runs, and one of its examples leaves one.
+  const end = run === runPi ? "process.exit();" : "";
   writeFileSync(
     file,
     `${top}
     import { writeFileSync as save } from "node:fs";
     export default function (pi) {
       const main = async (ctx) => { ${body} };
-      pi.registerCommand("probe", { handler: async (_, ctx) => save(${JSON.stringify(result)}, JSON.stringify([await main(ctx)])) });
+      pi.registerCommand("probe", { handler: async (_, ctx) => { save(${JSON.stringify(result)}, JSON.stringify([await main(ctx)])); ${end} } });
     }`,
   );
   writeFileSync(result, "");
-  const { stderr } = await run(project, ["-e", file, ...args, "-p", "/probe"], { timeout: 140_000 });
+  const { code, stderr } = await run(project, ["-e", file, ...args, "-p", "/probe"], { timeout: 140_000 });
   const text = project.read(result);
-  if (!text) throw new Error(`The probe did not finish: ${stderr}`);
+  if (!text || code === null) throw new Error(`The probe did not finish: ${stderr}`);
   return JSON.parse(text)[0];
 }
 

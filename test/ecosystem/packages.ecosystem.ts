@@ -1,10 +1,12 @@
 /** Published packages, installed from npm by Pier and put to their main job. This needs the network. */
-import { cpSync } from "node:fs";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { cpSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { createInterface } from "node:readline";
+import { expect, onTestFinished, test } from "vitest";
 import { packageRoot } from "../../src/base/assets.ts";
-import { start } from "../support/command-line.ts";
+import { PIER, start } from "../support/command-line.ts";
 import { textOf } from "../support/model-server.ts";
 import { findNode22 } from "../support/node22.ts";
 import { type ProjectOptions, useProject } from "../support/project.ts";
@@ -125,4 +127,59 @@ test("pi-subagents: a foreground agent works under the chat's rules and reports 
   expect(toolResults()).toEqual([expect.stringContaining("The deck is clean.")]);
   expect(textOf(model.requests[1]!.body.messages[0]!)).toContain("You are the DECKHAND.");
   expect([project.read("swabbed"), project.read("refused")]).toEqual(["", undefined]);
+});
+
+test("@mjakl/pi-subagent: an agent in RPC mode works under the chat's rules and reports back", async ({ skip }) => {
+  const name = "@mjakl/pi-subagent@3.0.0";
+  const lookUp = spawnSync("npm", ["view", name, "version"], { encoding: "utf8" });
+  skip(lookUp.stderr.includes("E404"), `This npm registry does not have ${name}.`);
+  const agent = "---\nname: deckhand\ndescription: Does chores\ntools: read, bash\n---\nYou are the DECKHAND.\n";
+  const modes = `import { appendFileSync } from "node:fs";
+    export default (pi) => pi.on("session_start", (_, ctx) => appendFileSync(ctx.cwd + "/modes", ctx.mode + " "));`;
+  const { project, model, run, toolResults } = await withPackage(name, {
+    agentFiles: { "agents/deckhand.md": agent, "extensions/modes.ts": modes },
+  });
+  model.replyTo(
+    "swab the deck",
+    [
+      ["bash", { command: "touch swabbed" }],
+      ["bash", { command: "touch refused" }],
+    ],
+    "The deck is clean.",
+  );
+  model.reply([["subagent", { calls: [{ agent: "deckhand", prompt: "swab the deck" }] }]], "Done.");
+  await run("--allow", "tool:subagent", "--allow", "touch swabbed", "delegate");
+  expect(toolResults()).toEqual([expect.stringContaining("The deck is clean.")]);
+  expect(model.requests[1]!.systemPrompt).toContain("You are the DECKHAND.");
+  expect(["modes", "swabbed", "refused"].map(project.read)).toEqual(["json rpc ", "", undefined]);
+});
+
+test("pi-acp: an editor that speaks ACP drives Pier over RPC, and is asked for approval", async () => {
+  const project = await useProject({ replies: [[["bash", { command: "touch moored" }]], "Made fast."] });
+  // It is a program, and has nothing for Pier to install.
+  execFileSync("npm", ["install", "--ignore-scripts", "--prefix", project.home, "pi-acp@0.0.34"], { stdio: "pipe" });
+  const launcher = join(project.home, "launcher");
+  writeFileSync(launcher, `#!/bin/sh\nexec "${PIER.join('" "')}" "$@"`, { mode: 0o700 });
+  const adapter = spawn(findNode22(), [join(project.home, "node_modules/pi-acp/dist/index.js")], {
+    env: { ...project.env, PI_ACP_PI_COMMAND: launcher, npm_config_offline: "true" },
+  });
+  onTestFinished(() => void adapter.kill());
+  const send = (message: object) => adapter.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
+
+  const request = (method: string, params: object) => send({ id: method, method, params });
+  request("initialize", { protocolVersion: 1 });
+  let said = "";
+  for await (const line of createInterface({ input: adapter.stdout })) {
+    const { id, method, params, result, error } = JSON.parse(line);
+    expect(error).toBeUndefined();
+    if (params?.update?.sessionUpdate === "agent_message_chunk") said += params.update.content.text;
+    else if (method === "session/request_permission") {
+      expect(params.toolCall.rawInput.message).toContain("touch moored");
+      send({ id, result: { outcome: { outcome: "selected", optionId: "yes" } } });
+    } else if (id === "initialize") request("session/new", { cwd: project.cwd, mcpServers: [] });
+    else if (id === "session/new")
+      request("session/prompt", { sessionId: result.sessionId, prompt: [{ type: "text", text: "moor" }] });
+    else if (id === "session/prompt") adapter.stdin.end();
+  }
+  expect([said, project.read("moored")]).toEqual([expect.stringContaining("Made fast."), ""]);
 });

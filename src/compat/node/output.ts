@@ -1,4 +1,4 @@
-/* eslint-disable no-control-regex -- extensions write escape codes here */
+/* oxlint-disable no-control-regex -- extensions write escape codes here */
 import { Writable } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
 import type { ExtensionScope, LogLevel } from "../scope.ts";

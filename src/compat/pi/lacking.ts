@@ -3,7 +3,7 @@ import type { ExtensionScope } from "../scope.ts";
 /** The exports of pi's package that Pier does not have. docs/compatibility.md says why. */
 export const LACKING_EXPORTS = names(`
   AgentSessionRuntime ArminComponent CredentialSynchronizationError DefaultPackageManager ExtensionRunner
-  FooterComponent InteractiveMode OAuthSelectorComponent RpcClient SHELL_COMMAND_ENV_VAR SessionSelectorComponent
+  FooterComponent InteractiveMode OAuthSelectorComponent SHELL_COMMAND_ENV_VAR SessionSelectorComponent
   SettingsSelectorComponent ShowImagesSelectorComponent ThemeSelectorComponent VIRTUAL_MODEL_STATE_ENTRY
   collectEntriesForBranchSummary createAgentSessionRuntime createCodemodeExtension createEventBus
   createLocalPowerShellOperations createPowerShellTool createPowerShellToolDefinition

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import type { ExtensionFactory } from "../../api/index.ts";
+import type { ExtensionFactory, RpcClientOptions } from "../../api/index.ts";
 import { resolveCliModel } from "../../models/model-choice.ts";
 import { ModelRegistry } from "../../models/model-registry.ts";
 import type { ModelRuntime } from "../../models/model-runtime.ts";
@@ -11,6 +11,7 @@ import { addLackingMembers, lackingError } from "./lacking.ts";
 import { viewRuntime } from "./loaded-extensions.ts";
 import { createModelRuntimeClass } from "./model-runtime.ts";
 import { DefaultResourceLoader as BaseLoader, type ResourceLoaderOptions } from "./resource-loader.ts";
+import { RpcClient as BaseClient } from "./rpc-client.ts";
 import { createSessionManagerClass } from "./session-manager.ts";
 import { createSettingsManagerClass, type SettingsManager as Settings } from "./settings-manager.ts";
 import { createStores } from "./stored.ts";
@@ -37,6 +38,11 @@ export function createSdk(scope: ExtensionScope): object {
   class AgentSession extends BaseSession {}
   class DefaultResourceLoader extends BaseLoader {
     constructor(options?: ResourceLoaderOptions) {
+      super(scope, options);
+    }
+  }
+  class RpcClient extends BaseClient {
+    constructor(options?: RpcClientOptions) {
       super(scope, options);
     }
   }
@@ -69,6 +75,7 @@ export function createSdk(scope: ExtensionScope): object {
     ...createStores(scope),
     AgentSession,
     DefaultResourceLoader,
+    RpcClient,
     ModelRegistry,
     ModelRuntime,
     SessionManager: createSessionManagerClass(scope),

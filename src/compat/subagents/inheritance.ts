@@ -3,8 +3,6 @@ import { isInside } from "../../base/paths.ts";
 import { canonical, hasProjectResources, type Place } from "../../resources/place.ts";
 import { savedTrust } from "../../resources/trust-store.ts";
 import type { AgentSession } from "../../session/agent-session.ts";
-import type { Block, SandboxHost } from "../../session/host.ts";
-import type { Approver, CallInfo } from "../../tools/action.ts";
 import type { ExtensionScope } from "../scope.ts";
 
 export function parentSession(scope: ExtensionScope, wantedBy: string): AgentSession {
@@ -27,36 +25,6 @@ export function inheritedPlace(scope: ExtensionScope, cwd: string, agentDir = sc
   const trusted = !restricted && (inherited ?? (!hasProjectResources(cwd) || savedTrust(host.agentDir, cwd) === true));
   return { cwd, agentDir, trusted, restricted };
 }
-
-/** The chat's own check, told who is asking. */
-export function inheritedApprover({ host }: ExtensionScope, origin: string): Approver {
-  return { check: (action, call) => host.approver.check(action, madeBy(origin, call)) };
-}
-
-/** The chat's own sandbox, whose questions then name the sub-agent. */
-export function inheritedSandbox({ host: { sandbox } }: ExtensionScope, origin: string): SandboxHost | undefined {
-  return (
-    sandbox && {
-      isInUse: () => sandbox.isInUse(),
-      operations: (call, shellPath, opened) => sandbox.operations(madeBy(origin, call), shellPath, opened),
-    }
-  );
-}
-
-/** A sub-agent's sub-agent is named after both. */
-const madeBy = (origin: string, call: CallInfo): CallInfo => ({
-  ...call,
-  // Some models number their calls, and the chat's own may have the same id.
-  toolCallId: `${origin}/${call.toolCallId}`,
-  origin: within(origin, call.origin),
-});
-
-/** Tells the chat of a call that was blocked in a sub-agent. */
-export function reportBlock({ host }: ExtensionScope, origin: string, block: Block): void {
-  host.onBlock?.({ ...block, origin: within(origin, block.origin) });
-}
-
-const within = (outer: string, inner: string | undefined): string => (inner ? `${outer} › ${inner}` : outer);
 
 const counts = new WeakMap<ExtensionScope, number>();
 

@@ -11,6 +11,7 @@ import type { LoadResult } from "../../runtime/loading/loader.ts";
 import { AgentSession } from "../../session/agent-session.ts";
 import type { Replacer } from "../../session/binding.ts";
 import type { SessionOptions } from "../../session/host.ts";
+import { onBehalfOf } from "../../session/on-behalf.ts";
 import { lackingError } from "../pi/lacking.ts";
 import { chosenExtensions } from "../pi/loaded-extensions.ts";
 import { createModelRuntime } from "../pi/model-runtime.ts";
@@ -18,7 +19,7 @@ import { DefaultResourceLoader, type ResourceLoader } from "../pi/resource-loade
 import { SettingsManager } from "../pi/settings-manager.ts";
 import type { ExtensionScope } from "../scope.ts";
 import { Bindings } from "./bindings.ts";
-import { inheritedApprover, inheritedPlace, inheritedSandbox, nextOrigin, reportBlock } from "./inheritance.ts";
+import { inheritedPlace, nextOrigin } from "./inheritance.ts";
 
 type Services = "modelRuntime" | "resourceLoader" | "sessionManager" | "settingsManager";
 
@@ -65,13 +66,10 @@ export async function createNestedSession(scope: ExtensionScope, options: Nested
 
   const bindings = new Bindings(scope);
   loaded.runtime.calls.onError((error) => bindings.report(error));
-  const origin = nextOrigin(scope);
   const session = await AgentSession.create({
     host: {
       ...scope.host,
-      approver: inheritedApprover(scope, origin),
-      sandbox: inheritedSandbox(scope, origin),
-      onBlock: (block) => reportBlock(scope, origin, block),
+      ...onBehalfOf(scope.host, nextOrigin(scope)),
       tracer: undefined,
       requestShutdown: () => bindings.shutDown(),
     },

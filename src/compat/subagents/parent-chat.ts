@@ -8,6 +8,7 @@ import {
   type Inheritance,
   type Method,
   type Params,
+  type Question,
   receive,
   type RelayedProvider,
   type Reply,
@@ -24,23 +25,34 @@ export interface ParentChat {
   readonly host: Partial<SessionHost>;
   /** Resolves on the chat's Stop, or when the chat is gone. */
   readonly stopped: Promise<unknown>;
-  /** Resolves when the chat has heard all that it was told. */
+  /** Resolves when the chat has received everything sent to it. */
   flush(): Promise<void>;
+  /** Gives the user's answer, or `undefined` if there is none. */
+  ask(question: Question, signal: AbortSignal): Promise<Value<"ask">>;
+  /** For a child that idles: the chat counts as working until the signal, and its Stop ends the child. */
+  workUntil(signal: AbortSignal): void;
 }
 
-/** Joins the chat that the environment names. If it does not answer, every tool call is denied. */
-export async function joinParentChat(cwd: string): Promise<ParentChat> {
+/**
+ * Joins the chat that the environment names. If it does not answer, every tool call is denied. A child that `idles`
+ * stays between its tasks, and the chat does not wait for its end.
+ */
+export async function joinParentChat(cwd: string, idles = false): Promise<ParentChat> {
   const link = new Link(process.env[SOCKET_VARIABLE] ?? "", process.env[TOKEN_VARIABLE] ?? "");
   // The way to the user's keys is not for the commands that the model runs.
   delete process.env[SOCKET_VARIABLE];
   delete process.env[TOKEN_VARIABLE];
 
-  const lifeline = link.request("join", { cwd, pid: process.pid });
+  const lifeline = link.request("join", { cwd, pid: process.pid, idles });
   const { value: inheritance } = await lifeline.next().catch(() => ({ value: undefined }));
-  const flush = (): Promise<void> => link.flush();
-  if (inheritance === "stop") return { host: ORPHANED, stopped: Promise.resolve(), flush };
-  if (!inheritance) return { host: ORPHANED, stopped: new Promise(() => undefined), flush };
-  return { host: relayedHost(link, inheritance), stopped: lifeline.next().catch(() => undefined), flush };
+  const means: Omit<ParentChat, "host" | "stopped"> = {
+    flush: () => link.flush(),
+    ask: (question, signal) => link.ask("ask", question, signal).catch(() => undefined),
+    workUntil: (signal) => void link.ask("work", {}, signal).catch(() => undefined),
+  };
+  if (inheritance === "stop") return { host: ORPHANED, stopped: Promise.resolve(), ...means };
+  if (!inheritance) return { host: ORPHANED, stopped: new Promise(() => undefined), ...means };
+  return { host: relayedHost(link, inheritance), stopped: lifeline.next().catch(() => undefined), ...means };
 }
 
 const ORPHANED: Partial<SessionHost> = {

@@ -3,9 +3,10 @@ import type { ModelRuntime } from "../../models/model-runtime.ts";
 import type { SecretStore } from "../../models/secrets.ts";
 import { isInside } from "../../base/paths.ts";
 import { canonical, hasProjectResources } from "../../resources/place.ts";
+import { onBehalfOf } from "../../session/on-behalf.ts";
 import { signalProcess } from "../../tools/shell/process-tree.ts";
 import type { ExtensionScope } from "../scope.ts";
-import { inheritedApprover, inheritedPlace, inheritedSandbox, parentSession, reportBlock } from "./inheritance.ts";
+import { inheritedPlace, parentSession } from "./inheritance.ts";
 import type { Method, Params, RelayedProvider, Request, Value } from "./relay-protocol.ts";
 
 /** How long a child has to end its own tools after Stop. */
@@ -40,7 +41,7 @@ export async function answer<Name extends Method>(
 }
 
 const ANSWERS: Answers = {
-  async join({ cwd, pid }, { scope, ended, closed, reply }) {
+  async join({ cwd, pid, idles }, { scope, launchedIn, ended, closed, reply }) {
     if (ended.signal.aborted) return reply("stop");
     const { models, activity, setup } = parentSession(scope, "a sub-agent");
     const { restricted, ...place } = inheritedPlace(scope, cwd);
@@ -56,25 +57,44 @@ const ANSWERS: Answers = {
       providers: nativeProviders(models),
     });
 
-    await activity.perform("sub-agent", async (stop) => {
-      stop.addEventListener("abort", () => ended.abort());
+    const accompany = async (stop?: AbortSignal): Promise<void> => {
+      stop?.addEventListener("abort", () => ended.abort());
       await whenAborted(AbortSignal.any([ended.signal, closed]));
       reply("stop");
       await whenAborted(AbortSignal.any([closed, AbortSignal.timeout(GRACE_MS)]));
       if (!closed.aborted) signalProcess(pid, "SIGKILL");
+    };
+    await (idles ? accompany(launchedIn) : activity.perform("sub-agent", accompany));
+  },
+
+  async work(_, { scope, ended, closed }) {
+    await parentSession(scope, "a sub-agent").activity.perform("sub-agent", (stop) => {
+      stop.addEventListener("abort", () => ended.abort());
+      return whenAborted(closed);
     });
+  },
+
+  async ask(question, exchange) {
+    const { scope, origin, reply } = exchange;
+    const { ui } = parentSession(scope, "a sub-agent").runner.createContext(scope.extension);
+    const title = `${origin()}: ${question.title}`;
+    const terms = { timeout: question.timeout, signal: signalOf(exchange) };
+    if (question.method === "confirm") reply(await ui.confirm(title, question.message, terms));
+    else reply(await ui.select(title, question.options, terms));
   },
 
   async check({ action, call }, exchange) {
     const { scope, origin, reply } = exchange;
-    const permit = await inheritedApprover(scope, origin()).check(action, { ...call, signal: signalOf(exchange) });
+    const { approver } = onBehalfOf(scope.host, origin());
+    const permit = await approver.check(action, { ...call, signal: signalOf(exchange) });
     reply({ permit, isSandboxed: isSandboxed(scope) });
   },
 
   async command({ call, shellPath, opened, command, cwd, timeout, env, follows }, exchange) {
     const { scope, origin, reply } = exchange;
     const signal = signalOf(exchange);
-    const operations = inheritedSandbox(scope, origin())?.operations({ ...call, signal }, shellPath, opened);
+    const { sandbox } = onBehalfOf(scope.host, origin());
+    const operations = sandbox?.operations({ ...call, signal }, shellPath, opened);
     if (!operations) throw new Error("The chat has no sandbox, so the command did not run.");
     const onData = (data: Buffer): void => reply({ output: data.toString("base64") });
     const onLeftRunning = follows ? (leftRunning: number) => reply({ leftRunning }) : undefined;
@@ -100,7 +120,7 @@ const ANSWERS: Answers = {
     exchange.reply((await exchange.scope.host.meter?.admit(request, signalOf(exchange))) ?? true);
   },
   charge: async ({ cost, provider }, { scope, reply }) => reply(scope.host.meter?.charge(cost, provider)),
-  block: async (block, { scope, origin, reply }) => reply(reportBlock(scope, origin(), block)),
+  block: async (block, { scope, origin, reply }) => reply(onBehalfOf(scope.host, origin()).onBlock(block)),
 
   // Through the chat, a child sees unsaved changes, and its own can be reviewed and undone.
   readFile: async ({ path }, { scope, reply }) => reply(await scope.host.files.read(path)),

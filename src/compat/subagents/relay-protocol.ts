@@ -5,6 +5,7 @@
 import type { Socket } from "node:net";
 import { createInterface } from "node:readline";
 import type { Api, AssistantMessageEvent, Model, SimpleStreamOptions, TranscriptContext } from "@earendil-works/pi-ai";
+import { asLine } from "../../base/json-lines.ts";
 import type { Block, PlannedRequest } from "../../session/host.ts";
 import type { Action, CallInfo, OpenedPath, Permit } from "../../tools/action.ts";
 import type { TextFile } from "../../tools/environment.ts";
@@ -39,10 +40,18 @@ interface SandboxedCommand {
   follows: boolean;
 }
 
+/** What a guard asks about a tool call. */
+export type Question = { title: string; timeout?: number } & (
+  { method: "confirm"; message: string } | { method: "select"; options: string[] }
+);
+
 /** What each request takes, and the values that come back. */
 export interface Requests {
-  /** Lasts as long as the child. Its second value asks the child to end. */
-  join: [{ cwd: string; pid: number }, Inheritance | "stop"];
+  /** Lasts as long as the child. Its second value asks the child to end. One that `idles` says when it works. */
+  join: [{ cwd: string; pid: number; idles: boolean }, Inheritance | "stop"];
+  /** The child works until the connection closes. */
+  work: [object, void];
+  ask: [Question, boolean | string | undefined];
   /** The answer also brings the chat's mode up to date. */
   check: [{ action: Action; call: Omit<CallInfo, "signal"> }, { permit: Permit; isSandboxed: boolean }];
   /** Runs in the chat's sandbox, so that both reach the same servers. Its output comes in base 64. */
@@ -75,9 +84,7 @@ export interface Request<Name extends Method = Method> {
 export type Reply<Name extends Method = Method> = { value: Value<Name> } | { error: string };
 
 export function send(socket: Socket, message: Request | Reply): void {
-  // JSON allows these two inside a string, and readline would end the line there.
-  const line = JSON.stringify(message).replace(/[\u2028\u2029]/g, (mark) => `\\u${mark.charCodeAt(0).toString(16)}`);
-  if (socket.writable) socket.write(`${line}\n`);
+  if (socket.writable) socket.write(asLine(JSON.stringify(message)));
 }
 
 export async function* receive<Message>(socket: Socket): AsyncGenerator<Message, undefined> {

@@ -228,7 +228,7 @@ export default {
     extensions: {
       a: (pi) =>
         void pi.on("tool_call", ({ input }) => {
-          // eslint-disable-next-line @typescript-eslint/only-throw-error -- extensions throw anything
+          // oxlint-disable-next-line typescript/only-throw-error -- extensions throw anything
           throw input.path === "one.txt" ? new Error("[[gate broke]]") : "[[not an Error]]";
         }),
       b: (pi) => void pi.on("tool_call", () => log("must not run")),
