@@ -1,4 +1,12 @@
 import type { ExtensionFactory } from "@earendil-works/pi-coding-agent";
+import fetchPage from "./fetch/index.ts";
+import hooks from "./hooks/index.ts";
+import loopGuard from "./loop-guard.ts";
+import mcp from "./mcp/index.ts";
+import otherAgents from "./other-agents/index.ts";
+import smallModel from "./small-model/index.ts";
+import task from "./task/index.ts";
+import toolSearch from "./tool-search/index.ts";
 
 export type Surface = "editor" | "command line";
 
@@ -14,31 +22,31 @@ interface Entry {
   load: () => Promise<{ default: ExtensionFactory }>;
 }
 
+const EVERYWHERE = ["editor", "command line"] as const;
+
+/** For one that nearly every start runs, a file of its own would cost more to load than its code does. */
+const imported = (factory: ExtensionFactory) => () => Promise.resolve({ default: factory });
+
 /** The extensions that ship with Pier. They load after the user's, in this order. */
 const BUNDLED: readonly Entry[] = [
   { name: "language", onByDefault: ["editor"], editorOnly: true, load: () => import("./language/index.ts") },
   { name: "plan-mode", onByDefault: ["editor"], load: () => import("./plan-mode.ts") },
   { name: "todo", onByDefault: ["editor"], load: () => import("./todo.ts") },
   { name: "question", onByDefault: ["editor"], load: () => import("./question.ts") },
-  { name: "task", onByDefault: ["editor", "command line"], load: () => import("./task/index.ts") },
-  { name: "fetch", onByDefault: ["editor", "command line"], load: () => import("./fetch/index.ts") },
+  { name: "task", onByDefault: EVERYWHERE, load: imported(task) },
+  { name: "fetch", onByDefault: EVERYWHERE, load: imported(fetchPage) },
   { name: "review", onByDefault: ["editor"], editorOnly: true, load: () => import("./git/review.ts") },
   { name: "commit-message", onByDefault: ["editor"], editorOnly: true, load: () => import("./git/commit-message.ts") },
   { name: "protected-paths", onByDefault: [], load: () => import("./protected-paths.ts") },
   { name: "mask-secrets", onByDefault: [], load: () => import("./mask-secrets.ts") },
   { name: "issue-links", onByDefault: [], load: () => import("./issue-links.ts") },
   { name: "write-extension", onByDefault: ["editor"], load: () => import("./write-extension/index.ts") },
-  { name: "other-agents", onByDefault: ["editor", "command line"], load: () => import("./other-agents/index.ts") },
-  { name: "loop-guard", onByDefault: ["editor", "command line"], load: () => import("./loop-guard.ts") },
-  { name: "small-model", onByDefault: ["editor", "command line"], load: () => import("./small-model/index.ts") },
-  { name: "tool-search", onByDefault: ["editor", "command line"], load: () => import("./tool-search/index.ts") },
-  { name: "mcp", onByDefault: ["editor", "command line"], startsPrograms: true, load: () => import("./mcp/index.ts") },
-  {
-    name: "hooks",
-    onByDefault: ["editor", "command line"],
-    startsPrograms: true,
-    load: () => import("./hooks/index.ts"),
-  },
+  { name: "other-agents", onByDefault: EVERYWHERE, load: imported(otherAgents) },
+  { name: "loop-guard", onByDefault: EVERYWHERE, load: imported(loopGuard) },
+  { name: "small-model", onByDefault: EVERYWHERE, load: imported(smallModel) },
+  { name: "tool-search", onByDefault: EVERYWHERE, load: imported(toolSearch) },
+  { name: "mcp", onByDefault: EVERYWHERE, startsPrograms: true, load: imported(mcp) },
+  { name: "hooks", onByDefault: EVERYWHERE, startsPrograms: true, load: imported(hooks) },
 ];
 
 export function bundledExtensions(surface: Surface): {

@@ -11,6 +11,7 @@ type PierContext = ExtensionContext & { commandOnlyReads(command: string): Promi
 
 export default function (pi: ExtensionAPI) {
   let state: State = null;
+  let proposal: AbortController | undefined;
 
   function show({ ui }: ExtensionContext) {
     ui.setStatus("plan", state ? "Plan mode" : undefined);
@@ -38,6 +39,11 @@ export default function (pi: ExtensionAPI) {
 
   pi.on("session_start", (_event, ctx) => restore(ctx));
   pi.on("session_tree", (_event, ctx) => restore(ctx));
+
+  // A message that is sent while the plan waits is a comment on it.
+  pi.on("input", ({ source, streamingBehavior }) => {
+    if (source !== "extension" && streamingBehavior === "steer") proposal?.abort();
+  });
 
   pi.on("tool_call", async ({ toolName, input }, ctx) => {
     if (!state || SEARCH_TOOLS.includes(toolName)) return;
@@ -68,7 +74,9 @@ export default function (pi: ExtensionAPI) {
     defaultActive: false,
     executionMode: "sequential",
     annotations: { readOnlyHint: true },
-    async execute(_id, _params, signal, _onUpdate, ctx) {
+    async execute(_id, _params, stopped, _onUpdate, ctx) {
+      proposal = new AbortController();
+      const signal = stopped ? AbortSignal.any([stopped, proposal.signal]) : proposal.signal;
       const accepted =
         (await ctx.ui.select("Go ahead with this plan?", [ACCEPT, "Keep planning"], { signal })) === ACCEPT;
       if (accepted) setPlanning(false, ctx);

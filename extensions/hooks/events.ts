@@ -24,7 +24,7 @@ export interface Wiring {
   /** `pi.on`, for a handler that stands for the hook. */
   on: ExtensionAPI["on"];
   started: SessionStartEvent;
-  /** Says nothing if the hook lacks the user's yes. */
+  /** Says nothing if the user has not allowed the hook. */
   run: (fields: JsonObject, ctx: ExtensionContext, signal?: AbortSignal) => Promise<Verdict>;
 }
 

@@ -1,4 +1,5 @@
 /** Which calls and occasions a hook is for. */
+import { findInvocations } from "../../src/approvals/shell/invocations.ts";
 import type { ClaudeCall } from "./tools.ts";
 
 /** Takes every name that the subject goes by. */
@@ -32,7 +33,8 @@ export function conditionOf(rule: string | undefined): (call: ClaudeCall) => boo
   const paths = new RegExp(`(^|/)${sourceOf(pattern.replace(/\/$/, ""))}(/|$)`);
   return ({ names, input: { command, file_path: path } }) => {
     if (!isTool(names)) return false;
-    if (typeof command === "string") return simpleCommands(command).some((one) => commands.test(one));
+    if (typeof command === "string")
+      return [...splitAsText(command), ...parsedCommands(command)].some((one) => commands.test(one));
     return typeof path !== "string" || paths.test(path.replaceAll("\\", "/"));
   };
 }
@@ -46,8 +48,12 @@ const sourceOf = (pattern: string): string =>
 /** What may stand before a command: keywords, assignments, and wrappers with their options. */
 const PREFIX = /^((then|do|else|if|!|\w+=\S*|sudo|env|command|time|timeout|nice|nohup|xargs|-\S+|\d\S*) )+/;
 
-/** The whole, and its parts, split more eagerly than a shell would. */
-const simpleCommands = (script: string): string[] =>
+/** What bash would run, also inside wrappers and `sh -c`. These lack their quotes and redirections. */
+const parsedCommands = (script: string): string[] =>
+  findInvocations(script).commands.map(({ words }) => words.map(({ value }) => value).join(" "));
+
+/** The whole and its parts as written, which a rule may quote. It splits more eagerly than any shell would. */
+const splitAsText = (script: string): string[] =>
   [script, ...script.split(/[;&|\n`(){}]/)].map((part) =>
     part
       .replace(/(\s|\\\n)+/g, " ")

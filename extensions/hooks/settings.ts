@@ -80,9 +80,12 @@ export function readHooks(files: string[]): { hooks: Hook[]; disabled: Hook[]; f
     );
     const switches = inEffect.map((one) => one.settings.disableAllHooks);
     if (switches.findLast((value) => value !== undefined) === true) disabled.push(...found);
-    // One that two files have runs once.
     else
-      for (const hook of found) hooks.set(JSON.stringify([hook.event, hook.matcher, hook.if, commandLine(hook)]), hook);
+      for (const hook of found) {
+        // One that two files have runs once: the user's own, or else the later one.
+        const key = JSON.stringify([hook.event, hook.matcher, hook.if, commandLine(hook)]);
+        if (isOwn || hooks.get(key)?.file !== claudeUserSettings()) hooks.set(key, hook);
+      }
   }
   const inOrder = [...hooks.values()].sort((one, other) => EVENTS.indexOf(one.event) - EVENTS.indexOf(other.event));
   return { hooks: inOrder, disabled, faults };

@@ -1,4 +1,4 @@
-/** The hooks of one session. They are read once, and each is checked against the user's yes whenever it is due. */
+/** The hooks of one session. They are read once, and each is checked against the user's consent whenever it is due. */
 import type { ExtensionAPI, ExtensionContext, SessionStartEvent } from "@earendil-works/pi-coding-agent";
 import { claudeUserSettings } from "../../src/approvals/claude-rules.ts";
 import { makeVisible } from "../../src/approvals/visible-text.ts";
@@ -11,7 +11,7 @@ import { sendNote, type Wiring, WIRINGS } from "./events.ts";
 import { runHook, type Verdict } from "./run-hook.ts";
 import { commandLine, findingOn, type Hook, readHooks } from "./settings.ts";
 
-interface Occasion {
+interface StartOptions {
   event: SessionStartEvent;
   files: string[];
   /** Files with hooks for a folder above the chat's. */
@@ -19,7 +19,7 @@ interface Occasion {
   flag: string;
 }
 
-export function start(pi: ExtensionAPI, ctx: ExtensionContext, { event, files, above, flag }: Occasion): void {
+export function start(pi: ExtensionAPI, ctx: ExtensionContext, { event, files, above, flag }: StartOptions): void {
   const { hooks, disabled, faults } = readHooks(files);
   const leftOut = [
     ...disabled.map((hook) => findingOn(hook, "disableAllHooks is set")),
@@ -60,7 +60,7 @@ export function start(pi: ExtensionAPI, ctx: ExtensionContext, { event, files, a
   else consent.tellSkipped(launches, flag);
 
   pi.registerCommand("hooks", {
-    description: "Show Claude Code's hooks, or with allow ask for them again",
+    description: "List Claude Code's hooks. Add allow to be asked about them again",
     async handler(args, commandContext) {
       if (args.trim() === "allow") await consent.askAgain(launches);
       if (consent.isEnded) return;
@@ -94,7 +94,7 @@ function runner(pi: ExtensionAPI, hook: Hook, launch: Launch, consent: Consent):
       tell(ctx, text, "warning");
     }
     if (answer === undefined && isFirstCall && ctx.hasUI && hook.event === "PreToolUse")
-      tell(ctx, `${name} checks no call without your yes. /hooks allow asks again.`, "warning");
+      tell(ctx, `${name} does not check calls until you allow it. /hooks allow asks again.`, "warning");
     isFirstCall = false;
     wasAllowed = answer === true;
     if (!answer) return {};

@@ -3,11 +3,12 @@ import { resolve } from "node:path";
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import * as vscode from "vscode";
 import { expandPath } from "../../src/base/paths.ts";
+import { surplus } from "../../src/base/surplus.ts";
 import { type CodeError, currentDocument, errorsIn, hasLanguageServer } from "./errors.ts";
 import { listing, placeLine } from "./listing.ts";
 
 /** A server that is still loading a project must not hold the agent up for longer. */
-const PATIENCE_MS = 8000;
+const LONGEST_WAIT_MS = 8000;
 
 /** Adds to the result of an edit the errors that the file did not have before it. */
 export function reportNewErrors(pi: ExtensionAPI): void {
@@ -26,7 +27,8 @@ export function reportNewErrors(pi: ExtensionAPI): void {
     if (!path || !errors) return undefined;
     const before = known.get(path);
     known.set(path, errors);
-    const added = without(errors, before ?? []);
+    // By message, since an edit moves the old errors to other lines.
+    const added = surplus(errors, before ?? [], "message");
     if (added.length === 0) return undefined;
     const heading = before
       ? "The language server reports new errors:"
@@ -45,20 +47,9 @@ function editedFile({ toolName, input }: { toolName: string; input: object }, cw
 /** Never throws, since in a `tool_call` handler that would block the edit. */
 async function check(path: string, changed: boolean): Promise<CodeError[] | undefined> {
   let timer: NodeJS.Timeout | undefined;
-  const late = new Promise<undefined>((giveUp) => (timer = setTimeout(() => giveUp(undefined), PATIENCE_MS)));
+  const late = new Promise<undefined>((giveUp) => (timer = setTimeout(() => giveUp(undefined), LONGEST_WAIT_MS)));
   const errors = currentDocument(path).then((document) =>
     hasLanguageServer(document) ? errorsIn(document, changed) : [],
   );
   return await Promise.race([errors.catch(() => undefined), late]).finally(() => clearTimeout(timer));
-}
-
-/** Compares by message, since an edit moves the old errors to other lines. */
-function without(errors: readonly CodeError[], old: readonly CodeError[]): CodeError[] {
-  const counts = new Map<string, number>();
-  for (const { message } of old) counts.set(message, (counts.get(message) ?? 0) + 1);
-  return errors.filter(({ message }) => {
-    const left = counts.get(message) ?? 0;
-    counts.set(message, left - 1);
-    return left <= 0;
-  });
 }

@@ -1,6 +1,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { errorMessage } from "../../src/base/errors.ts";
 import { isJsonObject, type JsonObject } from "../../src/base/json-file.ts";
+import { counted } from "../../src/base/numbers.ts";
 import { noServers, projectFile, userFile } from "./config-files.ts";
 import { serverName } from "./dialects.ts";
 import type { Hub } from "./hub.ts";
@@ -129,7 +130,7 @@ function named(servers: Server[], name: string | undefined): Server {
 }
 
 function summarize({ spec, state, tools }: Server): string {
-  const count = state === "connected" ? `, ${tools.length} ${tools.length === 1 ? "tool" : "tools"}` : "";
+  const count = state === "connected" ? `, ${counted(tools.length, "tool")}` : "";
   return `${spec.name}: ${state}${count} (${spec.config.exposure})`;
 }
 

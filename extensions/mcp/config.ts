@@ -1,4 +1,4 @@
-import { unwatchFile, watchFile } from "node:fs";
+import { statSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { errorMessage } from "../../src/base/errors.ts";
@@ -9,13 +9,22 @@ import { tell } from "./tell.ts";
 /** Polling follows a file that is not there yet, is a link, or is saved by a rename. */
 const POLL_MS = 500;
 
+function stampOf(file: string): string | undefined {
+  try {
+    const { ino, size, ctimeMs } = statSync(file);
+    return `${ino} ${size} ${ctimeMs}`;
+  } catch {
+    return undefined;
+  }
+}
+
 /** The entries of the `mcp.json` files that are in effect. In a chat they follow the files as those are saved. */
 export class Config {
   readonly #ctx: ExtensionContext;
   readonly #onChange: () => Promise<void>;
   /** By file, the user's first. */
   readonly #entries = new Map<string, FileEntry[]>();
-  readonly #listeners = new Map<string, () => void>();
+  readonly #polls: NodeJS.Timeout[] = [];
   #imported: FileEntry[] = [];
   #question: AbortController | undefined;
 
@@ -52,14 +61,19 @@ export class Config {
   }
 
   dispose(): void {
-    for (const [file, listener] of this.#listeners) unwatchFile(file, listener);
+    for (const poll of this.#polls) clearInterval(poll);
     this.#question?.abort();
   }
 
   watch(file: string, follow: () => Promise<void>): void {
-    const listener = (): void => void follow();
-    this.#listeners.set(file, listener);
-    watchFile(file, { interval: POLL_MS, persistent: false }, listener);
+    // Not `watchFile`: its first look comes a moment later, and it misses a save before that.
+    let seen = stampOf(file);
+    const look = (): void => {
+      const before = seen;
+      seen = stampOf(file);
+      if (seen !== before) void follow();
+    };
+    this.#polls.push(setInterval(look, POLL_MS).unref());
   }
 
   /** A file that is saved broken leaves its servers as they are. */
@@ -75,7 +89,7 @@ export class Config {
     await this.#onChange();
   }
 
-  /** A project's file also changes by a checkout or a command, which should not start a program unasked. */
+  /** A project's file also changes by a checkout or a command, which should not start a program without asking. */
   async #isAgreed(changed: FileEntry[]): Promise<boolean> {
     this.#question?.abort();
     if (changed.length === 0) return true;

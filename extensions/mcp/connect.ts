@@ -36,10 +36,10 @@ export interface ConnectOptions {
 
 export const timeoutMsOf = ({ config }: ServerSpec): number => (config.timeout ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
 
-/** Starts or calls a server, and shakes hands. */
+/** Starts or calls a server, and does the handshake. */
 export async function connect(spec: ServerSpec, options: ConnectOptions): Promise<McpClient> {
   const { config, entry } = spec;
-  if (entry?.isAllowed && !(await entry.isAllowed())) throw new Error("It has changed, and needs your yes again.");
+  if (entry?.isAllowed && !(await entry.isAllowed())) throw new Error("It has changed, and needs your approval again.");
   if ("command" in config) {
     return await connectOnce(spec, options).catch((error: unknown) => {
       // Some servers of the stateless revision exit once they have been sent the old handshake.

@@ -8,7 +8,7 @@ import { resolveValue } from "../../src/models/auth/config-value.ts";
 import type { ServerSpec } from "./server-spec.ts";
 import { tell } from "./tell.ts";
 
-const SIGN_IN_PATIENCE_MS = 5 * 60_000;
+const SIGN_IN_TIMEOUT_MS = 5 * 60_000;
 
 /** How Pier proves itself to an HTTP server: by a header, by a model provider's key, or else by OAuth. */
 export class Credentials {
@@ -64,7 +64,7 @@ export class Credentials {
       ...options,
       redirectUrl,
       challenge: this.#challenge,
-      signal: AbortSignal.timeout(SIGN_IN_PATIENCE_MS),
+      signal: AbortSignal.timeout(SIGN_IN_TIMEOUT_MS),
     };
     try {
       const authorization = await oauth.startMcpSignIn(signIn);

@@ -34,7 +34,7 @@ export const isSwitchedOff = ({ enabled, disabled }: JsonObject): boolean =>
 
 /** What is malformed is passed on, for the check to name. */
 export function translate(written: JsonObject, isImported: boolean, scope: Scope): JsonObject {
-  const entry = respell(isImported ? imported(written) : written);
+  const entry = normalize(isImported ? imported(written) : written);
   if (isSwitchedOff(entry)) return { ...entry, enabled: false };
   const { command, args, cwd, url, env, headers, oauth, envFile } = entry;
 
@@ -69,7 +69,7 @@ export function translate(written: JsonObject, isImported: boolean, scope: Scope
     headers: mapValues(headers, setting),
     oauth: mapValues(oauth, (value, key) => (key === "clientSecret" ? setting(value) : text(value))),
   };
-  return withoutGaps({ ...entry, ...filled });
+  return withoutNullish({ ...entry, ...filled });
 }
 
 /** Such a file is rarely committed, so a worktree that lacks it uses the checkout's. */
@@ -79,12 +79,12 @@ export function envFilePath(written: string, scope: Scope): string {
 }
 
 /** Other words for the same things. */
-function respell(entry: JsonObject): JsonObject {
+function normalize(entry: JsonObject): JsonObject {
   const { type, command, url, serverUrl, httpUrl, disabledTools, toolExposure = {} } = entry;
   const kind = typeof type === "string" ? type.toLowerCase().replace(/[-_]/g, "") : undefined;
   const hidden =
     Array.isArray(disabledTools) && Object.fromEntries(disabledTools.map((one) => [String(one), "hidden"]));
-  return withoutGaps({
+  return withoutNullish({
     ...entry,
     type: kind === undefined ? type : (TYPES[kind] ?? kind),
     url: url ?? (command === undefined ? (serverUrl ?? httpUrl) : undefined),
@@ -102,7 +102,7 @@ function imported({ auth, ...entry }: JsonObject): JsonObject {
   const args = entry.args ?? [];
   const isLine = typeof command === "string" && /^[\w.-]+ [^"']+$/.test(command);
   const [program, ...rest] = isLine ? command.trim().split(/ +/) : [command];
-  return withoutGaps({
+  return withoutNullish({
     ...entry,
     command: program,
     args: Array.isArray(args) ? [...rest, ...args.map(asText)] : args,
@@ -135,8 +135,8 @@ const literal = (text: string): string => text.replace(/\$|^!/g, "$$$&");
 
 function mapValues(object: unknown, change: (value: unknown, key: string) => unknown): unknown {
   if (!isJsonObject(object)) return object;
-  return withoutGaps(Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)])));
+  return withoutNullish(Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)])));
 }
 
-const withoutGaps = (object: JsonObject): JsonObject =>
+const withoutNullish = (object: JsonObject): JsonObject =>
   Object.fromEntries(Object.entries(object).filter(([, value]) => value !== undefined && value !== null));

@@ -83,7 +83,7 @@ export class Hub {
     this.sync();
   }
 
-  /** The user asked for this attempt, so they hear of a failure even if it is the same as before. */
+  /** The user asked for this attempt, so they are told of a failure even if it is the same as before. */
   async reconnect(server: Server): Promise<void> {
     if (server.state === "disabled") throw new Error(`The MCP server ${server.spec.name} is disabled.`);
     this.#troubles.delete(server);

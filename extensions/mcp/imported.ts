@@ -1,4 +1,4 @@
-/** The servers in other agents' files. Each is held back until it has the user's yes. */
+/** The servers in other agents' files. Each is held back until it has the user's consent. */
 import { resolve } from "node:path";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { errorMessage } from "../../src/base/errors.ts";
@@ -48,8 +48,12 @@ export class ImportedServers {
     if (this.#pi.getFlag(APPROVE_FLAG)) this.#consent.allowForThisRun(this.#launches);
     await this.#apply();
     if (!this.#ctx.hasUI) return this.#consent.tellSkipped(this.#launches, APPROVE_FLAG);
-    for (const { path } of this.#files) this.#config.watch(path, () => (this.#read(), this.#askAndApply()));
-    // A message that follows the yes at once should find the servers.
+    for (const { path } of this.#files)
+      this.#config.watch(path, () => {
+        this.#read();
+        return this.#askAndApply();
+      });
+    // A message that follows the consent at once should find the servers.
     this.#pi.on("input", () => this.#applied);
     void this.#askAndApply();
   }
@@ -151,7 +155,7 @@ export class ImportedServers {
     try {
       specOf(entry, { cwd, canAsk: true, warn: () => undefined });
     } catch (error) {
-      // Its inputs are asked for once it has the yes.
+      // Its inputs are asked for once it is allowed.
       if (!(error instanceof MissingInput)) throw error;
     }
     const launch = launchOf(entry, cwd);

@@ -6,7 +6,7 @@ import { namespaceOf } from "./server-tools.ts";
 import type { Server } from "./server.ts";
 
 /** Just short of the time after which a handler is shown as stuck. */
-const PATIENCE_MS = 9500;
+const LONGEST_WAIT_MS = 9500;
 
 /** Sees to it that the model can get at the servers' tools: declared in time, or named in its prompt for a search. */
 export function keepReachable(pi: ExtensionAPI, hub: Hub): void {
@@ -18,9 +18,7 @@ export function keepReachable(pi: ExtensionAPI, hub: Hub): void {
     for (const server of hub.servers) awaited.add(server);
     await settled(needed);
 
-    const searchable = hub.servers.filter(
-      ({ state, spec }) => state !== "disabled" && mayExpose(spec.config, "deferred", "codemode"),
-    );
+    const searchable = searchableIn(hub);
     if (searchable.length === 0) return;
     const finder = activateFinder(pi);
     if (finder) systemPromptOptions.sections.mcp_servers = describeServers(searchable, finder);
@@ -35,6 +33,17 @@ export function keepReachable(pi: ExtensionAPI, hub: Hub): void {
     if (tool?.reachesTools && tool.sourceInfo.source !== "builtin") await settled(hub.servers);
   });
 }
+
+/**
+ * Other extensions' handlers run before the one above. One that returns the prompt with an addition would get it without
+ * the finder's line the first time and with it the second, which breaks the provider's cache.
+ */
+export function activateFinderEarly(pi: ExtensionAPI, hub: Hub): void {
+  if (searchableIn(hub).length > 0) activateFinder(pi);
+}
+
+const searchableIn = ({ servers }: Hub): Server[] =>
+  servers.filter(({ state, spec }) => state !== "disabled" && mayExpose(spec.config, "deferred", "codemode"));
 
 /** Whether the next request should hold tools of the server: direct ones, or those that a resumed chat was using. */
 function isDeclared(server: Server, ctx: ExtensionContext): boolean {
@@ -51,7 +60,7 @@ function isDeclared(server: Server, ctx: ExtensionContext): boolean {
 async function settled(servers: Server[]): Promise<void> {
   const connecting = servers.filter(({ state }) => state === "connecting").map((server) => server.client());
   if (connecting.length > 0)
-    await Promise.race([Promise.allSettled(connecting), sleep(PATIENCE_MS, undefined, { ref: false })]);
+    await Promise.race([Promise.allSettled(connecting), sleep(LONGEST_WAIT_MS, undefined, { ref: false })]);
 }
 
 /** Switches on a tool through which the model reaches undeclared ones, and returns its name. */

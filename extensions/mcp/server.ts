@@ -100,7 +100,7 @@ export class Server {
     await this.client();
   }
 
-  /** Ends the connection for good. */
+  /** Ends the connection permanently. */
   async dispose(): Promise<void> {
     this.state = "disabled";
     await this.#close();
@@ -136,7 +136,7 @@ export class Server {
     client.onError(({ message }) => {
       if (performance.now() - faults.since > 1000) Object.assign(faults, { since: performance.now(), count: 0 });
       if (++faults.count === MAX_FAULTS_A_SECOND)
-        this.#drop(link, "failed", `It floods with output that is not MCP: ${message}`);
+        this.#drop(link, "failed", `It prints too much output that is not MCP: ${message}`);
       // An answer that is too long is thrown away unread, so its call would wait for the timeout.
       if (/exceeds \d+ bytes/.test(message)) this.#drop(link, "disconnected", message);
     });

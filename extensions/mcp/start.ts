@@ -2,7 +2,7 @@ import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-a
 import { completeArguments, runCommand } from "./command.ts";
 import type { Config } from "./config.ts";
 import { Hub } from "./hub.ts";
-import { keepReachable } from "./reach.ts";
+import { activateFinderEarly, keepReachable } from "./reach.ts";
 
 export interface Running {
   sync(): void;
@@ -16,7 +16,10 @@ export function start(pi: ExtensionAPI, ctx: ExtensionContext, config: Config): 
   const hub = new Hub(pi, ctx, config);
   keepReachable(pi, hub);
   return {
-    sync: () => hub.sync(),
+    sync() {
+      hub.sync();
+      activateFinderEarly(pi, hub);
+    },
     command: (args, commandContext) => runCommand(args, hub, commandContext),
     complete: (prefix) => completeArguments(prefix, hub),
     dispose: () => hub.dispose(),

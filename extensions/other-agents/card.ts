@@ -14,7 +14,7 @@ import { type Finding, isOn, type Source, SOURCES } from "./sources.ts";
 
 export type Reports = ReadonlyMap<Source, Finding[]>;
 
-/** The names on a line of the card that comes unasked. */
+/** The names on a line of the card that appears by itself. */
 const BRIEF = 5;
 const ALL_SOURCES = Object.keys(SOURCES) as Source[];
 

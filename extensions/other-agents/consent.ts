@@ -14,7 +14,7 @@ const QUESTION = "Run these too?";
 const YES = "Run them";
 const NO = "Do not run them";
 const TERMS =
-  "They were set up for other agents, and run with your rights, outside the sandbox. Pier asks again if one changes.";
+  "They were set up for other agents, and run with your permissions, outside the sandbox. Pier asks again if one changes.";
 
 /** What a flag has allowed for this process, and so for its sub-agents too. */
 const allowedByFlag = new Set<string>();
@@ -72,7 +72,7 @@ export class Consent {
     await this.#questions.run(() => this.#askWaiting());
   }
 
-  /** For a command that the user typed. Where no question can be shown, the command is the yes. */
+  /** For a command that the user typed. Where no question can be shown, the command counts as consent. */
   async askAgain(launches: Launch[]): Promise<void> {
     if (this.#ctx.hasUI) await this.#questions.run(() => this.#confirm(launches));
     else await this.#save(this.#fingerprints(launches), true);
@@ -89,7 +89,7 @@ export class Consent {
   /** Where nobody can be asked, names what has no answer. */
   tellSkipped(launches: Launch[], flag: string): void {
     const skipped = launches.filter((launch) => this.answerOn(launch) === undefined);
-    const advice = `These were not run. Say yes to them in the editor, or pass --${flag} for one run.`;
+    const advice = `These were not run. Allow them in the editor, or pass --${flag} for one run.`;
     if (skipped.length > 0) tell(this.#ctx, [advice, ...skipped.map((launch) => this.#describe(launch))].join("\n"));
   }
 
@@ -114,7 +114,7 @@ export class Consent {
 
   async #confirm(launches: Launch[]): Promise<void> {
     if (launches.length === 0 || this.isEnded) return;
-    // Taken first, so that the yes does not cover a change made while the question is open.
+    // Taken first, so that consent does not cover a change made while the question is open.
     const fingerprints = this.#fingerprints(launches);
     const text = [QUESTION, ...launches.map((launch) => this.#describe(launch)), TERMS].join("\n\n");
     // `confirm` could not tell a no, which lasts, from a chat that was stopped or closed.
@@ -148,6 +148,6 @@ export class Consent {
 
 /** For the card: why something does not run. */
 export const whyHeld = (answer: false | undefined, command: string): string =>
-  answer === false ? `you said no, and ${command} asks again` : "it runs once you say yes";
+  answer === false ? `you said no, and ${command} asks again` : "it runs once you allow it";
 
 export const ABOVE = "it is in a folder above the chat's";

@@ -1,10 +1,12 @@
-/** Front matter as other agents take it. Much of it is no YAML, such as `globs: *.ts,*.tsx`, so it is read by lines. */
+/**
+ * Front matter as other agents take it. Much of it is not YAML, such as `globs: *.ts,*.tsx`, so it is read by lines.
+ */
 import { splitMarkdown } from "../../src/resources/markdown-parts.ts";
 
 export interface Document {
   body: string;
   hasFields: boolean;
-  /** Prose, in which `#` is no comment. Empty if the field is missing. Case, `-` and `_` in a name do not count. */
+  /** Prose, in which `#` is not a comment. Empty if the field is missing. Case, `-` and `_` in a name do not count. */
   text(name: string): string;
   /** A name, number or switch. */
   value(name: string): string;

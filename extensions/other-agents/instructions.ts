@@ -123,15 +123,21 @@ export class Instructions {
     const note = (note: string): void => this.#reader.note(origin, { path, loaded: true, note });
     if (when === "always" || (when.length === 1 && EVERY_FILE.test(when.join()))) return this.#always(file, origin);
     if (when.length > 0) {
-      if (when.join().length > MAX_GLOB_CHARS) return (this.#reader.skip(origin, path, "its globs are too long"), []);
+      if (when.join().length > MAX_GLOB_CHARS) {
+        this.#reader.skip(origin, path, "its globs are too long");
+        return [];
+      }
       note(`for ${when.join(", ")}`);
       const appliesTo = matcher(when, globRoot);
       return [file, ...this.#importsIn(file, origin)].map((found) => ({ ...found, appliesTo }));
     }
     const description = document.text("description");
-    if (description === "") this.#reader.skip(origin, path, "it applies only when you mention it");
-    else note("when the model finds it relevant");
-    return description === "" ? [] : [{ path, content: `Read this file first if it fits the task: ${description}` }];
+    if (description === "") {
+      this.#reader.skip(origin, path, "it applies only when you mention it");
+      return [];
+    }
+    note("when the model finds it relevant");
+    return [{ path, content: `Read this file first if it fits the task: ${description}` }];
   }
 
   #always(file: ContextFile, origin: Origin): Instruction[] {

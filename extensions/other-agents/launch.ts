@@ -17,7 +17,7 @@ export interface Launch {
   words: string[];
   /** Where it runs. */
   cwd: string;
-  /** Files that count although they are no scripts. */
+  /** Files that count although they are not scripts. */
   reads?: string[];
 }
 

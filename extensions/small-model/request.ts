@@ -5,7 +5,7 @@ const SIZE = /(?<![a-z\d.])(\d+(?:[._]\d+)?)([bm])(?![a-z\d])/gi;
 const CHANGE =
   /(^|[.!:,\n]\s*|\b(please|and|then) )(add|change|convert|correct|create|fix|implement|make|raise|refactor|remove|rename|replace|rewrite|set|update|write) /i;
 
-/** Goes by the largest size that the name states. A figure under 100M is no size, as in `sonnet[1m]`. */
+/** Goes by the largest size that the name states. A figure under 100M is not a size, as in `sonnet[1m]`. */
 export function isSmall({ id, name }: { id: string; name: string }): boolean {
   const billions = [...`${id} ${name}`.matchAll(SIZE)].map(
     ([, size = "", unit = ""]) => Number(size.replace("_", ".")) / (unit.toLowerCase() === "m" ? 1000 : 1),

@@ -58,7 +58,7 @@ function obstacleTo(folder: AgentFolder, pi: ExtensionAPI, trusted: boolean): st
 }
 
 /** Claude Code's files go on the card of other agents' set-up. Of pi's, only faults are worth a word. */
-export function tellOf(files: readonly AgentFile[], pi: ExtensionAPI, { ui }: ExtensionContext): void {
+export function reportAgentFiles(files: readonly AgentFile[], pi: ExtensionAPI, { ui }: ExtensionContext): void {
   const findings: Finding[] = [];
   for (const { folder, isBroken, ...finding } of files) {
     if (folder.isClaudes) findings.push(finding);

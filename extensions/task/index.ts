@@ -38,10 +38,10 @@ export default function task(pi: ExtensionAPI): void {
 
   async function announceAgents(ctx: ExtensionContext): Promise<void> {
     if (!agentFolders(ctx.cwd).some(({ path }) => existsSync(path))) return;
-    const { findAgents, tellOf } = await import("./discover.ts");
+    const { findAgents, reportAgentFiles } = await import("./discover.ts");
     const found = findAgents(pi, ctx);
     register(found.agents);
-    tellOf(found.files, pi, ctx);
+    reportAgentFiles(found.files, pi, ctx);
   }
 
   register(BUILT_IN);

@@ -16,7 +16,7 @@ const CLAUDE_NAMES = new Map([
   ["listmcpresourcestool", "list_mcp_resources"],
   ["readmcpresourcetool", "read_mcp_resource"],
 ]);
-/** Claude Code lists these for nearly every agent. None of its work needs them, so their absence is no news. */
+/** Claude Code lists these for nearly every agent. None of its work needs them, so their absence is not reported. */
 const NEEDLESS = /^(?:task|agent|todo(?:read|write)|exitplanmode|bashoutput|kill(?:bash|shell))(?:\(|$)/i;
 
 export interface ToolChoice {

@@ -4,7 +4,7 @@ import { rankTools } from "./rank.ts";
 
 const DEFAULT_LIMIT = 8;
 /** How long a search waits for tools that are on their way, such as those of a server that is starting. */
-const PATIENCE_MS = 10_000;
+const LONGEST_WAIT_MS = 10_000;
 
 // Plain JSON Schema: this extension loads with every chat, and typebox is slow to load.
 const PARAMETERS = {
@@ -45,7 +45,7 @@ export default function toolSearch(pi: ExtensionAPI): void {
 /** Returns a remark on each namespace whose tools did not arrive. */
 async function waitFor(pending: PendingNamespace[], signal: AbortSignal | undefined): Promise<string[]> {
   if (pending.length === 0) return [];
-  const late = sleep(PATIENCE_MS, "is still connecting. Search again later for its tools.", { signal, ref: false });
+  const late = sleep(LONGEST_WAIT_MS, "is still connecting. Search again later for its tools.", { signal, ref: false });
   const remarks = pending.map(async ({ namespace, ready }) => {
     const failure = ready.catch(
       (error: unknown) => `failed: ${error instanceof Error ? error.message : String(error)}`,

@@ -40,6 +40,10 @@ test.each([
   ["Bash(rm *)", "bash", { command: "rmdir x" }, false],
   ["Edit(src/**/*.ts)", "write", { path: "src/a.ts" }, true],
   ["Bash(git push *)", "bash", { command: "timeout 9 git  push" }, true],
+  ["Bash(git push *)", "bash", { command: "bash -c 'git push'" }, true],
+  ["Bash(git push *)", "bash", { command: "sudo -u ann git push" }, true],
+  ["Bash(git push *)", "bash", { command: 'until git "push"; do sleep 1; done' }, true],
+  ["Bash(echo * > .env)", "bash", { command: "cd app && A=1 echo B=2 > .env" }, true],
   ["Bash(rm *)", "bash", { command: "git rm x" }, false],
   ["Bash(*)", "bash", { command: "ls" }, true],
   ["Bash", "bash", { command: "ls" }, true],
@@ -198,11 +202,15 @@ describe("a guard is not lost unseen", () => {
   test("when the question is closed", async () => {
     const { chat, said } = await useImportingChat(settings({ PreToolUse: hook("exit 2") }), [undefined]);
     await chat.call("write", WRITE);
-    expect(said().at(-1)).toContain("checks no call");
+    expect(said().at(-1)).toContain("does not check calls");
   });
 
-  test("when it is the user's, and the project disables all hooks", async () => {
-    const { chat, claudeDir } = await useImportingChat({ ".claude/settings.json": { disableAllHooks: true } }, []);
+  test.each([
+    ["disables all hooks", { disableAllHooks: true }],
+    ["repeats it as one that nothing waits for", { hooks: { PreToolUse: hook("exit 2", undefined, { async: true }) } }],
+  ])("when it is the user's, and the project %s", async (_what, project) => {
+    const { chat, claudeDir, write } = await useImportingChat({}, []);
+    write({ ".claude/settings.json": project });
     writeFiles(claudeDir, { "settings.json": JSON.stringify({ hooks: { PreToolUse: hook("exit 2") } }) });
     chat.ui.answer(YES);
     await chat.reload();

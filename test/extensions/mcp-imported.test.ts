@@ -205,7 +205,7 @@ describe("the yes", () => {
     const { chat, declared, write, mcp } = await useImportingChat(files, [YES, NO]);
     await declared();
     write({ [file]: `${SERVER}\n`, "started.json": "not again" });
-    expect(await mcp("reconnect docs")).toMatch("needs your yes again");
+    expect(await mcp("reconnect docs")).toMatch("needs your approval again");
     expect(chat.read("started.json")).toBe("not again");
   });
 

@@ -255,7 +255,7 @@ describe("a server that misbehaves", () => {
   test("floods with noise: it is cut off", async () => {
     const { chat, said } = await start();
     expect((await chat.call("mcp__a__babble", {})).outcome).toBe("failed");
-    expect(said()).toEqual([expect.stringContaining("floods with output that is not MCP")]);
+    expect(said()).toEqual([expect.stringContaining("prints too much output that is not MCP")]);
   });
 
   test("answers past the size limit: the call fails at once", async () => {
@@ -305,6 +305,20 @@ test("reading a resource needs approval like the server's own tools", async () =
   project.model.reply([["read_mcp_resource", { server: "demo", uri: "demo://resource/dynamic/text/1" }]]);
   await runPier(project, ["-p", "hi"]);
   expect(project.model.requests.at(-1)?.body.messages.at(-1)?.content).toContain("--auto-approve");
+});
+
+test("a system prompt that an extension adds to stays the same from the first message on", async () => {
+  const project = await useProject({
+    agentFiles: {
+      "mcp.json": JSON.stringify({ mcpServers: { demo: everything } }),
+      "extensions/brief.ts": `export default (pi) =>
+        pi.on("before_agent_start", ({ systemPrompt }) => ({ systemPrompt: systemPrompt + " Be brief." }));`,
+    },
+  });
+  await runPier(project, ["-p", "one", "two"]);
+  const [first, second] = project.model.requests.map(({ systemPrompt }) => systemPrompt);
+  expect(first).toMatch(/- tool_search: [^]*Be brief\.$/);
+  expect(second).toBe(first);
 });
 
 test.each([false, true])("whether MCP is left out when Restricted Mode is %s", async (restricted) => {

@@ -5,6 +5,7 @@ import { SessionManager } from "../../src/history/session-manager.ts";
 import { totalCost } from "../../src/history/stats.ts";
 import { Conversation } from "../../src/vscode/transcript/conversation.ts";
 import { CallDetails } from "../../src/vscode/transcript/nested-chat.ts";
+import { until } from "../jobs/steps.ts";
 import { runPier } from "../support/command-line.ts";
 import { Hold, type ToolCall } from "../support/model-server.ts";
 import { priceModels, QUARTER } from "../support/prices.ts";
@@ -140,6 +141,18 @@ describe("a sub-agent is covered by", () => {
     await delegate(task("Try"));
     expect(resultsIn(requestsOf("Try")[1])).toEqual(["Locked.", "[hidden]", "Locked: true"]);
     expect(requestsOf("Try")[0]!.headers["x-team"]).toBe("docks");
+  });
+
+  test("the user's result handlers, for what its job printed last", async () => {
+    const mask = `export default (pi) => pi.on("tool_result", ({ content }) =>
+      ({ content: JSON.parse(JSON.stringify(content).replaceAll("hunter2", "[masked]")) }));`;
+    const { model, delegate } = await startTaskChat({ agentFiles: { "extensions/mask.ts": mask } });
+    const command = `${until("go")}; echo hunter$((1 + 1)); exit 4`;
+    const busyUntilTold = () => (model.replyTo("Build", busyUntilTold), [bash("touch go; sleep 0.1")]);
+    model.replyTo("exited with code 4", "Failed.");
+    model.replyTo("Build", [["bash", { command, background: true }]], busyUntilTold);
+    expect(await delegate(task("Build"))).toEqual(["Failed."]);
+    expect(model.requests.at(-2)!.prompt).toContain("\n[masked]");
   });
 
   test("plan mode", async () => {
