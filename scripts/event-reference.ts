@@ -25,13 +25,13 @@ const WORDS: { [Type in EventType]: Words<Type> } = {
   session_shutdown: ["The session ends or is replaced.", ["reason", "targetSessionFile"]],
   session_info_changed: ["The chat was renamed.", ["name"]],
   session_before_switch: [
-    "Before a new chat or a resumed one takes this one's place.",
+    "Before a new or resumed chat replaces this one.",
     ["reason", "targetSessionFile"],
     "{ cancel? }",
   ],
   session_before_fork: ["Before a fork or a clone.", ["entryId", "position"], "{ cancel? }"],
   session_before_compact: [
-    "Before the conversation is summarised.",
+    "Before the conversation is summarized.",
     ["reason", "preparation", "branchEntries", "customInstructions", "willRetry", "signal"],
     "{ cancel?, compaction? }",
   ],
@@ -47,7 +47,7 @@ const WORDS: { [Type in EventType]: Words<Type> } = {
   ],
   session_tree: ["The chat has moved to another branch.", ["newLeafId", "oldLeafId", "summaryEntry", "fromExtension"]],
   input: [
-    "A message was sent that is no extension's command. Skills and templates expand afterwards.",
+    "The user sent a message that is not an extension's command. Skills and templates expand afterwards.",
     ["text", "images", "source", "streamingBehavior"],
     '{ action: "transform", text, images? } | { action: "handled" }',
   ],
@@ -55,22 +55,22 @@ const WORDS: { [Type in EventType]: Words<Type> } = {
   model_select: ["The model changed.", ["model", "previousModel", "source"]],
   thinking_level_select: ["The thinking level changed.", ["level", "previousLevel"]],
   ui_prompt_start: ["An extension began to wait for the user.", ["kind", "title"]],
-  ui_prompt_end: ["No extension waits for the user any more.", ["kind", "title"]],
+  ui_prompt_end: ["No extension is waiting for the user any more.", ["kind", "title"]],
   before_agent_start: [
-    "Before a run. A returned system prompt holds for that run, and the next handler sees it.",
+    "Before a run. A returned system prompt applies to that run, and the next handler sees it.",
     ["messageType", "prompt", "images", "message", "systemPrompt", "systemPromptOptions"],
     "{ message?, systemPrompt? }",
   ],
   agent_start: ["The agent begins to work.", []],
   turn_start: ["Before each request to the model.", ["turnIndex", "timestamp"]],
   turn_end: [
-    "A reply and its tool calls are through.",
+    "A reply and its tool calls have finished.",
     ["turnIndex", "message", "toolResults", "messageEntryId", "toolResultEntryIds", ...BOUNDARY],
     "{ entries?, continue? }",
   ],
   agent_end: ["The agent has stopped. A retry or a queued message may start it again.", ["messages"]],
   agent_before_settle: ["The last chance to keep the run going.", [...BOUNDARY], "{ entries?, continue? }"],
-  agent_settled: ["The run is over, and nothing more follows by itself.", ["aborted"]],
+  agent_settled: ["The run is over. No retry or queued message follows.", ["aborted"]],
   context: [
     "Before each request, on a copy of the conversation without system messages. The history is not changed.",
     ["messages"],
@@ -78,13 +78,17 @@ const WORDS: { [Type in EventType]: Words<Type> } = {
   ],
   context_with_system: ["After `context`, with the system messages.", ["messages"], "{ messages? }"],
   before_provider_headers: ["Before each request. Set a header to `null` to remove it.", ["headers"]],
-  before_provider_request: ["The request is in the provider's own format.", ["payload"], "payload"],
+  before_provider_request: [
+    "Before each request is sent. The payload is in the provider's own format.",
+    ["payload"],
+    "payload",
+  ],
   after_provider_response: ["The provider's response begins.", ["status", "headers"]],
   provider_stream_event: ["For each raw event of the provider's stream.", ["provider", "api", "model", "data"]],
   message_start: ["A message begins: the user's, the model's or a tool's result.", ["message"]],
   message_update: ["For each piece of the model's reply.", ["message", "assistantMessageEvent"]],
   message_end: [
-    "A message is whole, and about to be stored. A replacement must keep its role and any `toolCallId`.",
+    "A message is complete, and about to be stored. A replacement must keep its role and any `toolCallId`.",
     ["message"],
     "{ message? }",
   ],
@@ -100,20 +104,23 @@ const WORDS: { [Type in EventType]: Words<Type> } = {
     [...CALL, "input", "content", "details", "structuredContent", "isError", "usage"],
     "{ content?, details?, structuredContent?, isError?, usage? }",
   ],
-  tool_execution_end: ["A call is over, also one that was blocked.", [...CALL, "result", "isError", "durationMs"]],
+  tool_execution_end: [
+    "A call has ended. This also fires for a blocked call.",
+    [...CALL, "result", "isError", "durationMs"],
+  ],
 };
 
 const code = (text: string): string => `\`${text}\``;
 
 function section(type: EventType): string {
-  const { kind, onThrow, patience } = EVENTS[type] as Rule<never, never, unknown>;
+  const { kind, onThrow, timeLimits } = EVENTS[type] as Rule<never, never, unknown>;
   const [when, fields, result] = WORDS[type];
   const facts = [
     `Dispatch: ${kind}`,
     fields.length > 0 && `Fields: ${fields.map(code).join(", ")}`,
     result && `Returns: ${code(result)}`,
     onThrow === "fail" && "If a handler throws, **the operation does not happen**.",
-    patience?.giveUpAfter && `Pier waits ${patience.giveUpAfter / 1000} seconds for each handler.`,
+    timeLimits?.giveUpAfter && `Pier waits ${timeLimits.giveUpAfter / 1000} seconds for each handler.`,
   ];
   return [`### ${code(type)}\n\n${when}\n`, ...facts.flatMap((fact) => (fact ? [`- ${fact}`] : []))].join("\n");
 }
@@ -128,11 +135,13 @@ export function eventReference(): string {
 
 # Events
 
-Subscribe with \`pi.on(name, (event, ctx) => …)\`: see [Extensions](extensions.md). Extensions take their turn in load
-order and their handlers in the order of registration, and each is awaited. A handler may always return nothing. Unless
-its event says otherwise, a throw is reported and the next handler runs.
+Subscribe with \`pi.on(name, (event, ctx) => …)\`: see [Extensions](extensions.md). Handlers run one at a time and are
+awaited: extensions in load order, and each one's handlers in the order it registered them. A handler can always return
+nothing. If it throws, the error is reported and the next handler runs, unless the event says otherwise.
 
 ## Kinds of dispatch
+
+An event's kind decides what happens to its handlers' results.
 
 ${kinds.join("\n")}
 

@@ -1,4 +1,4 @@
-/** Registers the ways into Pier, and loads the rest when one is taken: a window that never uses Pier pays for none of it. */
+/** Registers Pier's commands and views, and loads the rest on first use, so an idle window pays for none of it. */
 import * as vscode from "vscode";
 import type { Chats } from "./vscode/chat/chats.ts";
 import { offerFix } from "./vscode/editor-actions/offer-fix.ts";
@@ -28,6 +28,8 @@ export function activate(context: vscode.ExtensionContext): void {
         async resolveWebviewView(view) {
           // First, so that the page and the host's code load at the same time.
           const page = loadPage(view.webview, context.extensionUri, "chat");
+          // An empty batch, answered once the HTML has arrived. Loading code before that would hold it up.
+          await view.webview.postMessage([]);
           (await start()).sideBar.resolve(view, page);
         },
       },

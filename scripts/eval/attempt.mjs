@@ -68,7 +68,7 @@ async function runAgent(box) {
   child.kill("SIGKILL");
   child.stdout.resume();
   await closed;
-  // A wrong model name or a missing key is no result.
+  // A wrong model name or a missing key does not count as a result.
   const replies = events.flatMap(({ message }) => (message?.role === "assistant" ? [message] : []));
   if (replies.every((reply) => reply.stopReason === "error" && reply.content.length === 0))
     throw new Error(`The model never answered: ${replies.at(-1)?.errorMessage ?? errors.trim()}`);

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import type { Request, State } from "./channel.ts";
+import type { Request, Signal, State } from "./channel.ts";
 
 /** Sends the text with the draft's chips. `delivery` matters only during a run. */
 export const SEND: Request<{ text: string; delivery: "steer" | "followUp" }> = {
@@ -26,6 +26,9 @@ export const COMPLETE: Request<{ text: string; cursor: number }, Completions> = 
   name: "complete",
   params: v.object({ text: v.string(), cursor: v.pipe(v.number(), v.integer(), v.minValue(0)) }),
 };
+
+/** Suggestions have come in that the last answer could not wait for. */
+export const MORE_COMPLETIONS: Signal<undefined> = { name: "moreCompletions" };
 
 /** Earlier prompts, the newest first. */
 export const RECALL: Request<null, string[]> = { name: "recall", params: v.null() };

@@ -1,4 +1,4 @@
-/* eslint-disable no-control-regex -- escape codes are this file's subject */
+/* oxlint-disable no-control-regex -- escape codes are this file's subject */
 
 /** A control sequence, a control string with its ending, any other escape, or a lone control character. */
 const CONTROL =

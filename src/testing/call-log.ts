@@ -24,7 +24,7 @@ export class CallLog implements Approver {
     throw new Error("The test kit runs commands, and writes outside its workspace, only with `unconfined: true`.");
   }
 
-  /** A history outlasts its session at a reload, and hearing its notes twice changes nothing. */
+  /** A history outlasts its session at a reload, and getting its notes twice changes nothing. */
   follow(session: AgentSession): void {
     session.history.onDidAppend((entry) => {
       const { toolCallId = "", blockedBy, rewrite } = callNoteOf(entry) ?? {};

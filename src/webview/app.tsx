@@ -6,8 +6,9 @@ import { Banners } from "./banners.tsx";
 import { Cards } from "./cards.tsx";
 import { ChatSwitcher } from "./chat-switcher.tsx";
 import { Composer } from "./composer/composer.tsx";
+import { Context } from "./context/context.tsx";
 import { Jobs } from "./jobs.tsx";
-import { useHostState } from "./page/host.ts";
+import { useHostState, useIsConnected } from "./page/host.ts";
 import { Queue } from "./queue.tsx";
 import { ChangedFiles } from "./review/changed-files.tsx";
 import { Areas } from "./surfaces/areas.tsx";
@@ -16,8 +17,9 @@ import { Transcript } from "./transcript/transcript.tsx";
 
 export function App(): ReactNode {
   const { phase } = useHostState(STATUS);
+  const isConnected = useIsConnected();
   return (
-    <main className="chat" data-phase={phase} aria-label="Pier chat">
+    <main className="chat" data-phase={phase} aria-label="Pier chat" aria-busy={!isConnected}>
       <ChatSwitcher />
       <Banners />
       <Areas place="header" />
@@ -28,6 +30,7 @@ export function App(): ReactNode {
         <Queue />
         <Jobs />
         <ChangedFiles />
+        <Context />
         <Areas place="aboveEditor" />
         <Screens />
         <Composer />

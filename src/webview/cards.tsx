@@ -6,10 +6,11 @@ import { Button, IconButton } from "./controls/buttons.tsx";
 import { Diff } from "./controls/diff.tsx";
 import { Icon } from "./controls/icon.tsx";
 import { DenyReason } from "./deny-reason.tsx";
+import { Code } from "./markdown/code.tsx";
 import { useIsMoving } from "./page/stray-clicks.ts";
 import { hostNow, hostState, request, useHostState, useSignal } from "./page/host.ts";
 
-/** What waits for the user. Unless their own command opened it, a card hears keys only once they have moved into it. */
+/** What waits for the user. Unless their own command opened it, a card takes keys only once they have moved into it. */
 export function Cards(): ReactNode {
   const cards = useHostState(CARDS);
   const list = useRef<HTMLDivElement>(null);
@@ -109,7 +110,13 @@ function CardView({ card, isMoving }: { card: Card; isMoving: boolean }): ReactN
           aria-label={body.type === "diff" ? "Change" : "Details"}
           tabIndex={0}
         >
-          {body.type === "diff" ? <Diff patch={body.text} /> : <pre>{body.text}</pre>}
+          {body.type === "diff" ? (
+            <Diff patch={body.text} />
+          ) : body.language ? (
+            <Code text={body.text} language={body.language} />
+          ) : (
+            <pre>{body.text}</pre>
+          )}
         </div>
       )}
       {field && (

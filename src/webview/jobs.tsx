@@ -17,7 +17,7 @@ export function Jobs(): ReactNode {
         <li key={id}>
           <button
             type="button"
-            className="job-name"
+            className="row-name"
             aria-label={`Show the output of job ${id}, ${command}`}
             title={`Show the output of ${command}`}
             onClick={() => runCommand("pier.showJob", `${id}`)}

@@ -1,5 +1,4 @@
 import { randomUUID } from "node:crypto";
-import { vi } from "vitest";
 import type { Chat } from "../support/chat.ts";
 import { type ModelServer, textOf, type ToolCall } from "../support/model-server.ts";
 import type { Workbench } from "../support/workbench.ts";
@@ -30,15 +29,29 @@ export async function makeCalls(chat: Chat, model: ModelServer, ...calls: ToolCa
 }
 
 /** Opens a file by Quick Open, and gives its editor's lines. */
-export async function openFile({ page, quickInput, quickRows }: Workbench, name: string) {
-  // A chat that has just been opened may still take the focus, which closes the list.
-  await vi.waitFor(async () => {
-    await page.keyboard.press("F1");
-    await quickInput.fill(name, { timeout: 2000 });
-    await quickRows.filter({ hasText: name }).first().click({ timeout: 5000 });
-  }, 30_000);
+export async function openFile(workbench: Workbench, name: string) {
+  const { page, quickRows } = workbench;
+  await workbench.quickOpen(name);
+  await quickRows.filter({ hasText: name }).first().click();
   const lines = page.locator(`.monaco-editor[data-uri$="/${name}"] .view-lines`);
   await lines.click();
   await page.keyboard.press("Control+Home");
   return lines;
+}
+
+/** Goes to a file's first error, and opens the list in which Enter is "Fix with Pier". */
+export async function offerFix(workbench: Workbench, name: string) {
+  const { page, quickRows } = workbench;
+  const editor = page.locator(`.monaco-editor[data-uri$="/${name}"]`);
+  // Its actions are known once it shows. Ctrl+. asks for them, and VS Code drops that soon after the cursor has moved.
+  const bulb = editor.locator('.lightBulbWidget:visible, [class*="codicon-gutter-lightbulb"]');
+  // The empty last line has no bulb, so the next one is the error's.
+  await workbench.quickOpen(`${name}:99`);
+  await quickRows.filter({ hasText: name }).first().click();
+  await editor.locator(".squiggly-error").first().waitFor({ timeout: 60_000 });
+  await editor.locator(".view-lines").click();
+  await bulb.waitFor({ state: "detached" });
+  await page.keyboard.press("F8");
+  await bulb.click();
+  await page.locator(".action-widget").getByText("Fix with Pier").waitFor();
 }

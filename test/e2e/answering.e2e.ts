@@ -4,7 +4,7 @@ import { Chat } from "../support/chat.ts";
 import { editorTest } from "../support/editor-test.ts";
 import { Screen, useExtensions } from "../support/extension-ui.ts";
 import type { ToolCall } from "../support/model-server.ts";
-import { bash, makeCalls, startCalls } from "./agent-steps.ts";
+import { bash, makeCalls, openFile, startCalls } from "./agent-steps.ts";
 
 const GATE = `export default (pi) => {
   pi.on("tool_call", ({ input }) => {
@@ -39,6 +39,23 @@ test("the dialog takes a reason, and the chat says Denied", async ({ chat, model
   expect(await told()).toContain("and said: Call it b");
   await expect.poll(() => lastCall(chat).innerText()).toMatch(/Denied\s+You said: Call it b/);
   expect(await chat.transcript.innerText()).not.toContain("The user denied");
+});
+
+test("after a dialog, typing goes on in the chat and not in the file", async ({ chat, model, workbench, project }) => {
+  project.write({ "notes.txt": "mine" });
+  const lines = await openFile(workbench, "notes.txt");
+  const told = await startCalls(chat, model, bash("touch d"), bash("touch e"));
+  await workbench.answer("Allow");
+  await workbench.dialog.getByText("No rule allows “touch e”").waitFor();
+  await workbench.answer("Say Why Not…");
+  await workbench.quickInput.fill("One will do");
+  await workbench.quickInput.press("Enter");
+  await told();
+  await expect.poll(() => chat.hasKeyboard()).toBe(true);
+  await workbench.page.keyboard.type("Next");
+  expect([await chat.composer.inputValue(), await lines.innerText()]).toEqual(["Next", "mine"]);
+  await chat.composer.fill("");
+  await workbench.runCommand("View: Close All Editors");
 });
 
 test("the card takes a reason, where Enter denies", async ({ chat, model, workbench, project }) => {

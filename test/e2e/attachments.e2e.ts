@@ -1,9 +1,9 @@
-import { expect, vi } from "vitest";
+import { expect } from "vitest";
 import { seriousViolations } from "../support/accessibility.ts";
 import { Chat } from "../support/chat.ts";
 import { editorTest } from "../support/editor-test.ts";
 import { Hold, textOf } from "../support/model-server.ts";
-import { openFile } from "./agent-steps.ts";
+import { offerFix, openFile } from "./agent-steps.ts";
 
 const test = editorTest({
   files: {
@@ -91,13 +91,7 @@ test("Fix with Pier leaves a message that is being edited alone", async ({ workb
   await message.hover();
   await message.getByRole("button", { name: "Edit message" }).click();
   await textIn(chat).toBe("Rename it");
-  await openFile(workbench, "wrong.ts");
-  await workbench.page.locator(".squiggly-error").first().waitFor({ timeout: 60_000 });
-  await workbench.page.keyboard.press("F8");
-  await vi.waitFor(async () => {
-    await workbench.page.keyboard.press("Control+.");
-    await workbench.page.locator(".action-widget").getByText("Fix with Pier").waitFor({ timeout: 5000 });
-  }, 40_000);
+  await offerFix(workbench, "wrong.ts");
   model.reply("Fixing.");
   await workbench.page.keyboard.press("Enter");
   await chat.sees("Fixing.");

@@ -1,6 +1,7 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
+import { packageRoot } from "../../src/base/assets.ts";
 import { seriousViolations } from "../support/accessibility.ts";
 import { Chat } from "../support/chat.ts";
 import { editorTest } from "../support/editor-test.ts";
@@ -39,7 +40,7 @@ async function typeAtLine(workbench: Workbench, line: number, text: string) {
   await workbench.page.keyboard.insertText(text);
 }
 
-test("an extension is made from a template, broken, mended, and followed from its block to its line", async ({
+test("an extension is made from a template, broken, fixed, and followed from its block to its line", async ({
   chat,
   workbench,
   model,
@@ -85,10 +86,21 @@ test("the inspector shows handlers, diffs and the request, with contents only fr
   chat,
   workbench,
   model,
+  project,
 }) => {
   await workbench.runCommand("View: Close All Editors");
-  await workbench.page.keyboard.press("Control+j");
-  await workbench.page.keyboard.press("Control+b");
+  for (const [part, toggle] of Object.entries({ panel: "Panel", sidebar: "Primary Side Bar" }))
+    if (await workbench.page.locator(`.part.${part}`).isVisible())
+      await workbench.runCommand(`View: Toggle ${toggle} Visibility`);
+  project.write({ ".pi/extensions/guard.ts": readFileSync(join(packageRoot, "extensions/templates/gate.ts"), "utf8") });
+  // The chat that takes its place has the guard, and no events yet.
+  await chat.send("/where");
+  await chat.sees("In work");
+  await workbench.runCommand("Pier: Close Chat");
+  await chat.transcript.getByText("In work").waitFor({ state: "detached" });
+  model.reply([["bash", { command: "git push --force" }]], "It was blocked.");
+  await chat.send("Push it.");
+  await chat.sees("It was blocked.");
   await chat.send("/inspect");
   const page = await workbench.webview(".inspector");
   const event = (name: string) => page.locator(`[data-event=${name}]`).last();
@@ -206,4 +218,12 @@ test("after a start that died in an extension, a restart without them is offered
   });
   await chat.button("Restart With Extensions").click();
   await chat.sees("Mended");
+});
+
+test("the manual opens in the editor, with its pictures and links", async ({ workbench }) => {
+  await workbench.runCommand("Pier: Open Manual");
+  const contents = await workbench.webview("h1#the-pier-manual");
+  await contents.waitForFunction(() => document.images[0]?.naturalWidth);
+  await contents.getByRole("link", { name: "Tutorial" }).click();
+  await workbench.webview("h1#your-first-extension-in-ten-minutes");
 });

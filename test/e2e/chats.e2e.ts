@@ -1,5 +1,6 @@
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, vi } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { SessionManager } from "../../src/history/session-manager.ts";
 import { Chat } from "../support/chat.ts";
 import { editorTest } from "../support/editor-test.ts";
@@ -127,22 +128,51 @@ test("a chat that another program writes is offered as a fork", async ({ chat, m
   expect(project.read(file)).toBe(before);
 });
 
+test("the composer takes keys before the host's code has loaded, and keeps them beside the stored draft", async ({
+  chat: before,
+  model,
+  project,
+  workbench,
+}) => {
+  await before.composer.fill("From before");
+  // A disk that is as slow as the test likes.
+  const extensions = join(project.home, "vscode/extensions");
+  const code = join(
+    extensions,
+    readdirSync(extensions).find((name) => name.startsWith("pier."))!,
+    "dist/window.js",
+  );
+  const source = readFileSync(code, "utf8");
+  const loaded = JSON.stringify(join(project.home, "loaded"));
+  const wait = `while (!process.getBuiltinModule("fs").existsSync(${loaded})) await new Promise((go) => setTimeout(go, 20));`;
+  writeFileSync(code, wait + source);
+  onTestFinished(() => writeFileSync(code, source));
+
+  await workbench.reload();
+  await workbench.runCommand("Pier: Open Chat");
+  const chat = new Chat(await workbench.webview("main[aria-busy=true]"));
+  await chat.frame.locator("textarea:focus").waitFor();
+  await workbench.page.keyboard.type("In a hurry\nAnd th");
+  await workbench.screenshot("before the host has loaded");
+  model.reply("Heard.");
+  writeFiles(project.home, { loaded: "" });
+  // It goes on while the host connects, and then reads the draft.
+  let typed = "And th";
+  for (; !(await chat.transcript.getByText("Heard.").isVisible()); typed += "e")
+    await workbench.page.keyboard.type("e");
+  expect(model.requests.at(-1)?.prompt).toBe("In a hurry #1");
+  expect(await chat.composer.inputValue()).toBe(`From before\n\n${typed}`);
+  await chat.composer.fill("");
+});
+
 test("a chat has a home folder, and reads the workspace's other folders unasked", async ({
   model,
   project,
   workbench,
 }) => {
-  const folders = [{ path: "work" }, { path: "second" }];
-  writeFiles(project.home, {
-    "both.code-workspace": JSON.stringify({ folders }),
-    "second/b.txt": "in second",
-    "work/a.txt": "in work",
-  });
-  // Now and then code-server opens a workspace file with none of its folders.
-  await vi.waitFor(async () => {
-    await workbench.open(join(project.home, "both.code-workspace"));
-    await workbench.page.getByRole("treeitem", { name: "second" }).waitFor({ timeout: 10_000 });
-  }, 60_000);
+  writeFiles(project.home, { "second/b.txt": "in second", "work/a.txt": "in work" });
+  // Not a workspace file: VS Code can miss the folders of a remote one that it opens for the first time.
+  await workbench.addFolder(join(project.home, "second"));
   const chat = await Chat.open(workbench);
   await workbench.runCommand("Pier: Open Another Chat in the Side Bar");
   await workbench.pick("second");

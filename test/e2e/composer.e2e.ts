@@ -1,12 +1,28 @@
 import { execFileSync } from "node:child_process";
-import { expect, vi } from "vitest";
+import { expect } from "vitest";
 import { seriousViolations } from "../support/accessibility.ts";
 import { Chat } from "../support/chat.ts";
 import { editorTest } from "../support/editor-test.ts";
 import { Hold } from "../support/model-server.ts";
-import { openFile } from "./agent-steps.ts";
+import { offerFix, openFile } from "./agent-steps.ts";
 
-const EXTENSION = `export default (pi) => {
+const EXTENSION = `import { existsSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import * as vscode from "vscode";
+export default (pi) => {
+  pi.registerCommand("slow-symbols", {
+    handler: async (_, ctx) => {
+      const location = new vscode.Location(vscode.Uri.file(ctx.cwd + "/src/greet.ts"), new vscode.Position(0, 0));
+      vscode.languages.registerWorkspaceSymbolProvider({
+        async provideWorkspaceSymbols(query) {
+          if (query !== "mynotes") return [];
+          while (!existsSync(ctx.cwd + "/../indexed")) await sleep(20);
+          return [new vscode.SymbolInformation("myNotes", vscode.SymbolKind.Variable, "", location)];
+        },
+      });
+      ctx.ui.notify("Symbols are slow");
+    },
+  });
   pi.registerCommand("deploy", {
     description: "Ship it somewhere",
     getArgumentCompletions: (typed) => ["staging", "production"].filter((to) => to.startsWith(typed)).map((to) => ({ value: to, label: to })),
@@ -144,31 +160,33 @@ test("problems and symbols can be mentioned, and a problem can be handed to Pier
   chat,
   model,
 }) => {
-  await openFile(workbench, "greet.ts");
-  await workbench.page.locator(".squiggly-error").first().waitFor({ timeout: 60_000 });
-  await workbench.page.keyboard.press("F8");
-  // VS Code drops the request if the cursor or the problems change meanwhile.
-  await vi.waitFor(async () => {
-    await workbench.page.keyboard.press("Control+.");
-    await workbench.page.locator(".action-widget").getByText("Fix with Pier").waitFor({ timeout: 5000 });
-  }, 40_000);
+  await offerFix(workbench, "greet.ts");
   model.reply("Fixing.", "Listed.");
   await workbench.page.keyboard.press("Enter");
   await chat.sees("Fixing.");
   expect(model.requests.at(-1)?.prompt).toMatch(/src\/greet\.ts:4:14 error: Type 'string'[^]*= 'three'/);
 
-  const symbol = chat.frame.getByRole("option", { name: "greetVisitor" });
-  // The first question also starts the language server's index.
-  await expect
-    .poll(async () => (await chat.composer.fill("@problems @greetVis"), symbol.waitFor({ timeout: 1000 })))
-    .toBeUndefined();
-  await symbol.click();
+  await chat.composer.fill("@problems @greetVis");
+  await chat.frame.getByRole("option", { name: "greetVisitor" }).click();
   await textIn(chat).toBe("@problems @src/greet.ts:1-3 ");
   await chat.composer.press("Enter");
   await chat.sees("Listed.");
   expect(model.requests.at(-1)?.prompt).toMatch(
     /"Problems">\nsrc\/greet\.ts:4:14[^]*return 'hello';\n\}\n<\/attachment>/,
   );
+});
+
+test("symbols that come late join the open list, and leave its choice as it was", async ({ chat, project }) => {
+  await chat.send("/slow-symbols");
+  await chat.sees("Symbols are slow");
+  await chat.composer.fill("@mynotes");
+  const chosen = chat.frame.getByRole("option", { selected: true });
+  await chosen.getByText("my notes.md").waitFor();
+  project.write({ "../indexed": "" });
+  await chat.frame.getByRole("option").first().getByText("myNotes", { exact: true }).waitFor();
+  await chat.composer.press("Enter");
+  await textIn(chat).toBe('@"my notes.md" ');
+  await chat.composer.fill("");
 });
 
 test("a key adds the selection, and the explorer's menu a file", async ({ workbench, chat }) => {

@@ -111,7 +111,7 @@ async function filterAndPick(workbench: Workbench, title: string, label: string)
 
 const card = (chat: Chat) => chat.frame.locator("[data-card=question]");
 
-test("with no model the chat offers the ways in, and has contacted nothing", async ({ chat, workbench }) => {
+test("with no model the chat offers ways to connect one, and has contacted nothing", async ({ chat, workbench }) => {
   for (const way of [/subscription/, /API key/, /server/, /VS Code's models/]) await chat.button(way).waitFor();
   await workbench.screenshot("first run");
   expect([accounts.requests, company.requests, completions.requests]).toEqual([[], [], []]);

@@ -57,10 +57,9 @@ const tinted = (editor: Locator) =>
       .map((line) => line.innerText.replace(/\s+/g, " ").trim());
   });
 
-async function inEachTheme(workbench: Workbench, name: string, pose?: () => Promise<void>) {
+async function inEachTheme(workbench: Workbench, name: string) {
   for (const theme of ["light", "high-contrast", "dark"] as const) {
     await workbench.setTheme(theme);
-    await pose?.();
     await workbench.screenshot(`${name} ${theme}`);
   }
 }
@@ -128,9 +127,9 @@ test("a selection is edited in place with the chat closed, refined, stopped, and
   model.reply("It is fine as it is.");
   await page.keyboard.press("Shift+Alt+k");
   await expect.poll(() => quickInput.inputValue()).toBe("Louder");
-  await say("Edit greet.txt:2", "Mend it");
+  await say("Edit greet.txt:2", "Fix it");
   await notifications.getByText("Pier did not change greet.txt:2. It is fine as it is.").waitFor();
-  await workbench.webview('body:not(:has([data-composer])):has-text("Mend it"):has-text("input")');
+  await workbench.webview('body:not(:has([data-composer])):has-text("Fix it"):has-text("input")');
   await notifications.getByRole("button", { name: "Show Chat" }).click();
   await workbench.webview('[role=log]:has-text("It is fine as it is.")');
   await workbench.runCommand("Pier: Close Chat");
@@ -158,10 +157,9 @@ test("hunks are marked in every editor, follow typing, and are gone through and 
   await expect.poll(() => badges(workbench).allInnerTexts()).toEqual(["cart.py", "list.txt"]);
   await lens(cart, /^Removed 2 lines: print/).waitFor();
   await inEachTheme(workbench, "marks");
-  await inEachTheme(workbench, "removed text", async () => {
-    await lens(cart, "Removed: amount += item.price").click();
-    await cart.locator(".monaco-hover").getByText("replaced 1 line with 1 line at line 4").waitFor();
-  });
+  await lens(cart, "Removed: amount += item.price").click();
+  await cart.locator(".monaco-hover").getByText("replaced 1 line with 1 line at line 4").waitFor();
+  await workbench.screenshot("removed text");
 
   await lines.getByText("total").click();
   await page.keyboard.press("Control+End");

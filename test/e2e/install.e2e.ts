@@ -64,5 +64,5 @@ test.each([
     .finished;
   expect(command).toMatchObject({ code: 0, stdout: "Installed.\n" });
   expect((await run(cwd, process.execPath, "check.js")).stdout).toBe("blocked\n");
-  await run(cwd, process.execPath, resolve("node_modules/typescript/bin/tsc"));
+  await run(cwd, process.execPath, resolve("node_modules/typescript/bin/tsc6"));
 });

@@ -51,8 +51,23 @@ test("a run pauses at its limit, continues, and can still continue after a reloa
   const restored = await Chat.open(workbench);
   await restored.sees("Paused at 2 turns");
   await workbench.screenshot("limits after reload");
-  expect(model.requests).toHaveLength(4);
+  expect([model.requests.length, await restored.button("Continue").count()]).toEqual([4, 1]);
   await restored.button("Continue").click();
   await restored.sees("All done.");
   expect(model.requests).toHaveLength(5);
+});
+
+test("a run that a reload cut short goes on with one click", async ({ chat, model, workbench }) => {
+  model.reset();
+  model.reply(step("echo begun$((1 + 1)); sleep 600"), "Picked up again.");
+  await chat.send("Take your time");
+  await chat.sees("begun2");
+
+  await workbench.reload();
+  const restored = await Chat.open(workbench);
+  await restored.sees("reloaded while the agent was working");
+  await workbench.screenshot("run cut short");
+  await restored.button("Continue").click();
+  await restored.sees("Picked up again.");
+  expect([model.requests.length, await restored.button("Continue").count()]).toEqual([2, 0]);
 });

@@ -33,7 +33,7 @@ async function askToInstall(workbench: Workbench, source: string) {
   await workbench.quickInput.fill(source);
   await workbench.quickInput.press("Enter");
   await workbench.pick("For Me");
-  await workbench.dialog.getByText("runs with your rights").waitFor();
+  await workbench.dialog.getByText("runs with your permissions").waitFor();
 }
 
 test("a cancelled install and a failed one leave the settings", async ({ chat, workbench, project }) => {

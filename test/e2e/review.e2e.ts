@@ -71,6 +71,8 @@ test("a rewind works after a restart, asks about a conflict, and can be undone a
 }) => {
   const contents = () => ["both.txt", "mine.txt", "built.txt", "user.txt"].map(project.read);
   await makeCalls(first, model, edit("both.txt", "start", "agent"), bash("echo agent | tee mine.txt > built.txt"));
+  // Until the snapshot after the command is taken, a write from outside would count as the command's.
+  await first.button("3 files changed").waitFor();
   project.write({ "mine.txt": "user\n", "user.txt": "user\n" });
   await workbench.reload();
 

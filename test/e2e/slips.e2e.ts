@@ -36,7 +36,7 @@ test("a tool's bad result fails its call, and the chat goes on", async ({ chat, 
   await chat.idle();
 });
 
-test("settings that do not parse make Auto ask, until they are mended", async ({ chat, workbench, model, project }) => {
+test("settings that do not parse make Auto ask, until they are fixed", async ({ chat, workbench, model, project }) => {
   project.write({ ".pi/settings.json": '{ "extensions": [] "skills": [] }' });
   await workbench.runCommand("Pier: Reload Extensions and Settings");
   await chat.sees(/Some extensions may not have loaded: not valid JSON/);

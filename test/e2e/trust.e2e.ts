@@ -43,6 +43,8 @@ test("in Restricted Mode nothing of the project's loads, whatever the user's ext
   await chat.sees("Worktrees need git, which Pier does not run in Restricted Mode.");
   await workbench.runCommand("Pier: Write Commit Message");
   await workbench.notifications.getByText("Pier does not run git in Restricted Mode.").waitFor();
+  await workbench.runCommand("Pier: Try on Past Chats");
+  await workbench.notifications.getByText("A replay runs the extension's code, so it is not available").waitFor();
   await workbench.runCommand("Notifications: Clear All Notifications");
   model.reply("An answer.");
   await chat.send("A question");
@@ -102,7 +104,7 @@ test("an extension with a syntax error is named with its line, while the others 
   await workbench.statusBar.getByText("Ln 3, Col 1").waitFor();
 });
 
-test("once it is mended, a reload takes the report away", async ({ chat, project }) => {
+test("once it is fixed, a reload takes the report away", async ({ chat, project }) => {
   project.write({ ".pi/extensions/broken.ts": "export default () => {};" });
   await chat.send("/reload");
   await chat.frame.getByText(/broken did not load/).waitFor({ state: "hidden" });

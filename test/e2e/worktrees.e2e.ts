@@ -74,7 +74,7 @@ test("a closed chat's worktree is found in History, and discarded", async ({ cha
     .getByText(/(now|ago) · worktree pier-/)
     .click();
   await chat.button("Discard").click();
-  await workbench.dialog.getByText("Its changes go for good: draft.txt.").waitFor();
+  await workbench.dialog.getByText("These changes will be lost: draft.txt.").waitFor();
   await workbench.screenshot("worktree discard");
   await workbench.answer("Discard");
   await chat.sees("was discarded");

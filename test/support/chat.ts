@@ -1,5 +1,4 @@
 import type { Frame, Locator } from "playwright-core";
-import { expect, vi } from "vitest";
 import { FOCUS_COMPOSER } from "../../src/protocol/chat.ts";
 import type { Workbench } from "./workbench.ts";
 
@@ -11,6 +10,18 @@ function markUntilSignal([composer]: Element[], signal: string): void {
   addEventListener("message", ({ data }: MessageEvent<{ name?: string }[]>) => {
     if (Array.isArray(data) && data.some(({ name }) => name === signal)) composer?.removeAttribute("data-awaited");
   });
+}
+
+/** Runs in a page, in one go: real keys go astray while VS Code is handing the focus to a webview. */
+async function typeAndEnter(composer: HTMLTextAreaElement, text: string): Promise<void> {
+  composer.focus();
+  composer.select();
+  document.execCommand("insertText", false, text);
+  // React draws what was typed in a microtask.
+  await Promise.resolve();
+  composer.dispatchEvent(
+    new KeyboardEvent("keydown", { key: "Enter", code: "Enter", bubbles: true, cancelable: true }),
+  );
 }
 
 /** A chat's webview. */
@@ -29,18 +40,14 @@ export class Chat {
       workbench.webviews.map((frame) => frame.locator(COMPOSER).evaluateAll(markUntilSignal, FOCUS_COMPOSER.name)),
     );
     await workbench.runCommand("Pier: Open Chat");
-    return new Chat(await workbench.webview(`${COMPOSER}:not([data-awaited])`));
+    return new Chat(await workbench.webview(`main[aria-busy=false] ${COMPOSER}:not([data-awaited])`));
   }
 
   async send(text: string): Promise<void> {
     // With the space, Enter sends a slash command where it would have accepted a completion.
     const typed = /^\/\S+$/.test(text) ? `${text} ` : text;
-    // Text goes astray while the focus is still on its way into the chat.
-    await vi.waitFor(async () => {
-      await this.composer.fill(typed);
-      expect(await this.composer.inputValue()).toBe(typed);
-    }, 20_000);
-    await this.composer.press("Enter");
+    await this.composer.waitFor();
+    await this.composer.evaluate(typeAndEnter, typed);
   }
 
   /** Waits until the text shows anywhere in the chat. */
@@ -51,6 +58,10 @@ export class Chat {
   /** Waits until the agent has nothing to do. */
   idle(): Promise<void> {
     return this.frame.locator("main[data-phase=idle]").waitFor();
+  }
+
+  hasKeyboard(): Promise<boolean> {
+    return this.composer.evaluate((field) => document.hasFocus() && field.matches(":focus"));
   }
 
   button(name: string | RegExp): Locator {

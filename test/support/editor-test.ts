@@ -1,6 +1,6 @@
 import { cpSync, existsSync } from "node:fs";
 import { basename, join } from "node:path";
-import { test } from "vitest";
+import { inject, test } from "vitest";
 import { packageRoot } from "../../src/base/assets.ts";
 import { launchBrowser } from "./browser.ts";
 import { Chat } from "./chat.ts";
@@ -33,7 +33,7 @@ interface Fixtures {
 export function editorTest(options: EditorOptions = {}) {
   return test.extend<Fixtures>({
     project: [
-      // eslint-disable-next-line no-empty-pattern -- vitest reads a fixture's needs from this pattern
+      // oxlint-disable-next-line no-empty-pattern -- vitest reads a fixture's needs from this pattern
       async ({}, use) => {
         const project = await createProject(options);
         await use(project);
@@ -66,12 +66,13 @@ export async function withWorkbench<T>(
   options: EditorOptions,
   use: (workbench: Workbench) => Promise<T>,
 ): Promise<T> {
-  const vsix = [options.subject ?? join(packageRoot, "pier.vsix"), ...((await options.prepare?.(project)) ?? [])];
+  const stateDir = join(project.home, "vscode");
+  const vsix = [...((await options.prepare?.(project)) ?? [])];
+  const installed = inject("installedPier");
+  if (installed && !options.subject) cpSync(installed, join(stateDir, "extensions"), { recursive: true });
+  else vsix.unshift(options.subject ?? join(packageRoot, "pier.vsix"));
   const env = { ...project.env, ...options.env };
-  const [browser, server] = await Promise.all([
-    launchBrowser(),
-    startCodeServer({ ...options, stateDir: join(project.home, "vscode"), vsix, env }),
-  ]);
+  const [browser, server] = await Promise.all([launchBrowser(), startCodeServer({ ...options, stateDir, vsix, env })]);
   try {
     const permissions = ["clipboard-read", "clipboard-write"];
     const context = await browser.newContext({ viewport: { width: 1400, height: 900 }, permissions });

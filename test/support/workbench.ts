@@ -1,11 +1,33 @@
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import type { Frame, Locator, Page } from "playwright-core";
-import { vi } from "vitest";
+import { expect, vi } from "vitest";
 import { packageRoot } from "../../src/base/assets.ts";
 import { REACTION_MS } from "../../src/protocol/cards.ts";
 
 const THEMES = { light: "Light Modern", "high-contrast": "Dark High Contrast", dark: "Dark Modern" };
 const THEME_CLASSES = { light: "vs", "high-contrast": "hc-black", dark: "vs-dark" };
+
+/**
+ * Runs in the page. A webview or a terminal may take the focus late, which would swallow a real F1 or close the palette.
+ * So the key goes straight to the workbench, and the palette does not hear that it lost the focus.
+ */
+function openPalette(): void {
+  const held = new AbortController();
+  const options = { capture: true, signal: held.signal };
+  const withhold = (event: Event) => {
+    if (event.target instanceof Element && event.target.closest(".quick-input-widget")) event.stopPropagation();
+  };
+  for (const type of ["blur", "focusout"]) addEventListener(type, withhold, options);
+  addEventListener("click", () => held.abort(), options);
+  const f1 = new KeyboardEvent("keydown", { key: "F1", code: "F1", keyCode: 112, bubbles: true });
+  document.querySelector(".monaco-workbench")?.dispatchEvent(f1);
+}
+
+/** Runs in the page. Unlike `fill`, it does not depend on where the focus is. */
+function search(input: HTMLInputElement, text: string): void {
+  input.value = text;
+  input.dispatchEvent(new Event("input"));
+}
 
 /** A VS Code window, driven as a user would. */
 export class Workbench {
@@ -27,11 +49,20 @@ export class Workbench {
     this.notifications = page.locator(".notification-list-item");
   }
 
-  /** Opens a folder or a `.code-workspace` file, or with neither an empty window. */
-  async open(path?: string): Promise<void> {
-    const kind = path?.endsWith(".code-workspace") ? "workspace" : "folder";
-    await this.page.goto(`${this.url}?${path ? `${kind}=${encodeURIComponent(path)}` : "ew=true"}`);
+  /** Opens a folder, or without one an empty window. */
+  async open(folder?: string): Promise<void> {
+    await this.page.goto(`${this.url}?${folder ? `folder=${encodeURIComponent(folder)}` : "ew=true"}`);
     await this.#ready();
+  }
+
+  /** Adds a second folder to the window, which loads again. */
+  async addFolder(folder: string): Promise<void> {
+    await this.runCommand("Workspaces: Add Folder to Workspace...");
+    await this.#quickRow("..").waitFor();
+    await this.quickInput.fill(`${folder}/`);
+    await this.#quickRow(basename(folder)).waitFor({ state: "detached" });
+    await Promise.all([this.page.waitForEvent("load"), this.quickInput.press("Enter")]);
+    await this.page.getByRole("treeitem", { name: basename(folder) }).waitFor();
   }
 
   async reload(): Promise<void> {
@@ -40,21 +71,33 @@ export class Workbench {
   }
 
   /** Runs a command by its whole label, "Category: Title". */
-  runCommand(label: string): Promise<void> {
-    return vi.waitFor(async () => (await this.findCommand(label)).click({ timeout: 3000 }), 30_000);
+  async runCommand(label: string): Promise<void> {
+    await (await this.findCommand(label)).click();
   }
 
-  /** Brings a command's row up in the palette. Tries again, as the list is fixed when the palette opens. */
-  findCommand(label: string): Promise<Locator> {
-    return vi.waitFor(async () => {
-      if (await this.quickInput.isVisible()) await this.page.keyboard.press("Escape");
-      await this.page.keyboard.press("F1");
-      await this.quickInput.fill(`>${label}`, { timeout: 2000 });
-      // Until the label is highlighted, the rows are those of the unfiltered list, and are about to move.
-      const row = this.#quickRow(label).filter({ has: this.page.locator(".highlight") });
-      await row.waitFor({ timeout: 3000 });
-      return row;
-    }, 30_000);
+  /** Brings a command's row up in the palette, once VS Code offers the command. */
+  async findCommand(label: string): Promise<Locator> {
+    // Until the label is highlighted, the rows are those of the unfiltered list, and are about to move.
+    const row = this.#quickRow(label).filter({ has: this.page.locator(".highlight") });
+    await this.quickOpen(`>${label}`);
+    const isListed = async () => {
+      if (await row.isVisible()) return true;
+      // The list is made anew only when the text changes.
+      await this.quickInput.evaluate(
+        search,
+        `>${label}${(await this.quickInput.inputValue()).endsWith(" ") ? "" : " "}`,
+      );
+      return false;
+    };
+    await expect.poll(isListed, { timeout: 30_000, interval: 200, message: `“${label}” in the palette` }).toBe(true);
+    return row;
+  }
+
+  /** Opens Quick Open with a text. It stays open until the next click, wherever the focus goes meanwhile. */
+  async quickOpen(text: string): Promise<void> {
+    await this.page.evaluate(openPalette);
+    await this.quickInput.waitFor();
+    await this.quickInput.evaluate(search, text);
   }
 
   /** Picks a row of the open QuickPick by its whole label. */

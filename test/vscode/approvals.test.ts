@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
+import { callNoteOf } from "../../src/history/call-notes.ts";
 import { APPROVAL_MODE } from "../../src/protocol/approvals.ts";
+import { textOf } from "../support/model-server.ts";
 import { startChat } from "./start-chat.ts";
 
 const write = (path: string) => ["write", { path, content: "text" }] as [string, unknown];
@@ -37,6 +39,57 @@ test("a new mode is shown, and answers what was waiting", async () => {
   approvals.setMode("auto-edit");
   await sent;
   expect([project.read("a.txt"), chat.link.get(APPROVAL_MODE)?.label]).toEqual(["text", "Auto-edit"]);
+});
+
+test("a waiting call that a new mode rules out is denied as in that mode, and not in the user's name", async () => {
+  const { project, chat, approvals, model, send, sent } = await asking("a.txt");
+  approvals.setMode("read-only");
+  await sent;
+  model.reply([write("a.txt")], "Done");
+  await send("Again");
+  const { messages } = model.requests.at(-1)!.body;
+  const [waiting, later] = messages.filter(({ role }) => role === "tool").map(textOf);
+  expect([waiting, project.read("a.txt")]).toEqual([later, undefined]);
+  const notes = chat.session!.history.getBranch().flatMap((entry) => callNoteOf(entry) ?? []);
+  expect(notes.map(({ denial }) => denial?.by)).toEqual(["policy", "policy"]);
+});
+
+test("the model hears once when Read-only mode begins and ends, with its prompt unchanged", async () => {
+  const { approvals, model, send } = await startChat({ mode: "ask" });
+  for (const mode of ["ask", "read-only", "read-only", "auto-edit", "ask"] as const) {
+    approvals.setMode(mode);
+    model.reply("Yes");
+    await send(mode);
+  }
+  const last = model.requests.at(-1)!.body;
+  for (const { body } of model.requests)
+    expect([last.tools, last.messages.slice(0, body.messages.length)]).toEqual([body.tools, body.messages]);
+  expect(last.messages.flatMap((message) => (message.role === "user" ? textOf(message) : []))).toEqual([
+    "ask",
+    expect.stringContaining("Read-only mode. Edits are denied"),
+    "read-only",
+    "read-only",
+    expect.stringContaining("no longer limited"),
+    "auto-edit",
+    "ask",
+  ]);
+});
+
+test.for([
+  [{ mode: "read-only" }, "Read-only mode"],
+  [{ restricted: true }, "Restricted Mode"],
+] as const)("with %j, the first request says so", async ([options, words]) => {
+  const { model, send } = await startChat({ ...options, replies: ["Yes"] });
+  await send("Go");
+  expect(textOf(model.requests[0]!.body.messages.at(-2)!)).toContain(words);
+});
+
+test("a mode that is chosen after a failure is told with the next try", async () => {
+  const { approvals, chat, model, send } = await startChat({ replies: [{ status: 401 }, "Yes"] });
+  await send("Go");
+  approvals.setMode("read-only");
+  await chat.session!.tryAgain();
+  expect(textOf(model.requests[1]!.body.messages.at(-1)!)).toContain("Read-only mode");
 });
 
 test("an answer that comes after Stop is dropped", async () => {

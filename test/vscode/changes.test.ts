@@ -82,3 +82,12 @@ test("an extension that the agent writes starts to run, and stops when that is u
   await checkpoints.restore((await checkpoints.planRewind(0)).changes);
   await expect.poll(names).toEqual([]);
 });
+
+test("a chat that is closed during a command has recorded its changes by then", async () => {
+  const { project, model, chat, changes, send } = await startChat();
+  model.reply([bash("touch began; sleep 600")]);
+  void send("Go");
+  await expect.poll(() => project.read("began")).toBe("");
+  await chat.close();
+  expect([...changes.checkpoints!.pending.keys()].map((path) => basename(path))).toEqual(["began"]);
+});

@@ -36,7 +36,7 @@ test("a request that lapses in its first moments raises no dialog", async () => 
   const titles: string[] = [];
   const queue = new DialogQueue({ choose: async (title) => void titles.push(title), askReason: async () => "" });
   setImmediate(() => dialogs[0]!.card.settle());
-  await queue.add({ ...dialogs[0]!, mayLapse: true });
+  await queue.add({ ...dialogs[0]!, mayExpire: true });
   expect(titles).toEqual([]);
 });
 

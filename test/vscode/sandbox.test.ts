@@ -152,10 +152,10 @@ test("a new host is asked about while the command waits, until it is granted, an
 test("a host that the command stops waiting for takes its card down, and can be granted afterwards", async () => {
   const { call, question, chat, project, model } = await start();
   const told = call(bash(`curl -s --noproxy "" ${model.url} & until [ -e go ]; do sleep 0.05; done; kill $!; wait`));
-  const { mayLapse } = await question();
+  const { mayExpire } = await question();
   project.write({ go: "" });
   expect(await told).toContain("had not answered");
-  expect([mayLapse, chat.cards.all]).toEqual([true, []]);
+  expect([mayExpire, chat.cards.all]).toEqual([true, []]);
   const argument = `host:localhost:${new URL(model.url).port}`;
   expect(chat.notes.all).toMatchObject([{ note: { actions: [{ argument }] } }]);
 });
@@ -202,6 +202,14 @@ test("a script cannot read what a deny rule covers, and no grant is offered", as
   const told = await call(bash("sh run.sh"));
   expect(told).toContain("The rule “read:*.csv” denies data/users.csv");
   expect(told + JSON.stringify(chat.notes.all)).not.toMatch(/private|grantToSandbox/);
+});
+
+test("a deny rule hides a folder whose brackets a glob would take for a pattern", async () => {
+  const files = { "app/(admin)/keys": "private", "app/[post-id]/a": "private", "run.sh": "cat app/*/*" };
+  const { call } = await start({ files, rules: { deny: ["read:app/(admin)", "read:app/[post-id]"] } });
+  const told = await call(bash("sh run.sh"));
+  expect(told).toContain("denies app/(admin)/keys");
+  expect(told).not.toContain("private");
 });
 
 test("where the sandbox cannot start, Pier says why and asks as in Auto-edit, until it can", async () => {

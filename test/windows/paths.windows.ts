@@ -107,8 +107,8 @@ test.for(Object.entries({ inEditor, inGitBash }))("an extension also named %s lo
   expect(await find()).toMatchObject({ extensions: [{}], problems: [] });
 });
 
-test.for(Object.entries({ inEditor, inTerminal, inGitBash }))("a glob may begin %s", async ([, spell]) => {
-  const { matches } = await fileFilter("C:\\work", spell("C:\\work\\*.ts"));
+test.for(Object.entries({ inEditor, inTerminal, inGitBash }))("a glob may begin %s", ([, spell]) => {
+  const { matches } = fileFilter("C:\\work", spell("C:\\work\\*.ts"));
   expect(["a.ts", "a.js", "src/a.ts"].filter(matches)).toEqual(["a.ts"]);
 });
 
@@ -142,7 +142,7 @@ describe("approvals", () => {
     const root = useFolder({ "work/a.txt": "", "work/.env": "", "work/private/a.txt": "", "out/a.txt": "" });
     const cwd = inEditor(join(root, "work"));
     const [policy, action] = given(root, cwd);
-    const facts = await gatherFacts(action, { workspace: [cwd], agentDir: join(root, "agent") });
+    const facts = await gatherFacts(action, { workspace: [cwd], agentDir: join(root, "agent") }, policy.deny);
     return judge(facts, { mode: "ask", allow: [], deny: [], ...policy }).decision;
   }
 

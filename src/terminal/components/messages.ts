@@ -7,7 +7,7 @@ import { paintText } from "../highlight.ts";
 import { keyHint, keyText } from "../keybindings.ts";
 import { preview, textOf } from "../text.ts";
 
-/** A message, for extensions that show a transcript of their own. Its parts are built anew after each change. */
+/** A message, for extensions that show a transcript of their own. Its parts are built again after each change. */
 abstract class MessageComponent extends Container {
   protected expanded = false;
   protected outputPad: number;

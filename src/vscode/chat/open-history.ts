@@ -42,12 +42,16 @@ export async function openHistory(
 
 export function explainUnopened(chat: Chat, error: unknown): void {
   if (!(error instanceof SessionInUseError)) return void chat.notify("error", errorMessage(error));
-  chat.notify("warning", "That chat is open in another window or program. Go on in a fork of it, or close it there.", {
-    actions: [
-      { label: "Fork It", command: "pier.forkSaved", argument: error.path },
-      { label: "Try Again", command: "pier.resume", argument: error.path },
-    ],
-  });
+  chat.notify(
+    "warning",
+    "That chat is open in another window or program. Continue in a fork of it, or close it there.",
+    {
+      actions: [
+        { label: "Fork It", command: "pier.forkSaved", argument: error.path },
+        { label: "Try Again", command: "pier.resume", argument: error.path },
+      ],
+    },
+  );
 }
 
 async function claimWhenFree(history: SessionManager): Promise<SessionManager> {

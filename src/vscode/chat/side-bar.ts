@@ -25,7 +25,7 @@ export class SideBar implements ChatView {
     return this.#chat;
   }
 
-  /** VS Code has built the view, for the first time or anew. */
+  /** VS Code has built the view, for the first time or again. */
   resolve(view: vscode.WebviewView, page: Page): void {
     this.#view = view;
     this.#page = page;

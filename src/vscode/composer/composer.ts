@@ -1,7 +1,14 @@
 import * as vscode from "vscode";
 import { errorMessage } from "../../base/errors.ts";
 import { getAgentDir } from "../../base/paths.ts";
-import { COMPLETE, ENABLE_EDITOR_CHIP, MENTION_FILES, RECALL, SEND } from "../../protocol/composer.ts";
+import {
+  COMPLETE,
+  ENABLE_EDITOR_CHIP,
+  MENTION_FILES,
+  MORE_COMPLETIONS,
+  RECALL,
+  SEND,
+} from "../../protocol/composer.ts";
 import type { Delivery } from "../../session/prompt/message-queue.ts";
 import type { Chat } from "../chat/chat.ts";
 import type { SlashCommand } from "../commands/commands.ts";
@@ -43,10 +50,12 @@ export class Composer {
     this.#recall = new PromptRecall(workspaceState, chat);
     const surroundings = { agentDir: getAgentDir(), otherFolders, sources, readText: documentText };
     this.#attachments = chat.own(new Attachments(chat, parts.input, editor, surroundings));
+    const onLate = (): void => chat.link.signal(MORE_COMPLETIONS, undefined);
     this.completions = new CompletionSource({
       commands: () => this.#commands(),
       commandArguments: (name, typed) => this.#commandArguments(name, typed),
-      mentions: async (query) => (await import("./mention-suggestions.ts")).suggestMentions(chat.cwd, query, sources),
+      mentions: async (query) =>
+        (await import("./mention-suggestions.ts")).suggestMentions(chat.cwd, query, sources, onLate),
     });
 
     const { link } = chat;
@@ -68,6 +77,9 @@ export class Composer {
   }
 
   send(text: string, delivery: Delivery): void {
+    const { images, attachments } = this.#chat.draft;
+    // The page still offers to send these until it hears that they have gone.
+    if (!text.trim() && images.length + attachments.length === 0) return;
     void this.#parts.input.submit({
       ...this.#attachments.take(text),
       delivery,

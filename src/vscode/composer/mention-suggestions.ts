@@ -11,16 +11,24 @@ import type { Sources } from "./mentions.ts";
 const MAX_FILES = 30;
 const MAX_SYMBOLS = 10;
 /** A language server that is still starting must not hold the files back. */
-const SYMBOL_PATIENCE_MS = 250;
+const SYMBOL_WAIT_MS = 250;
 
 /** Chats in one folder share an index, and only the latest is kept. */
 let latest: { key: string; index: FileIndex } | undefined;
+/** The last search for symbols, if its answer has not been used yet. */
+let search: { query: string; answer: PromiseLike<vscode.SymbolInformation[]> } | undefined;
 
-export async function suggestMentions(cwd: string, query: string, known: Sources): Promise<Suggestion[]> {
+/** `onLate` says that symbols were left out and are there now, for whoever asks again. */
+export async function suggestMentions(
+  cwd: string,
+  query: string,
+  known: Sources,
+  onLate: () => void,
+): Promise<Suggestion[]> {
   const sources = [...known]
     .filter(([name]) => name.startsWith(query.toLowerCase()))
     .map(([name, { label, icon }]) => ({ value: `@${name}`, label: name, description: label, icon }));
-  const [found, symbols] = await Promise.all([indexFor(cwd).search(query, MAX_FILES), findSymbols(cwd, query)]);
+  const [found, symbols] = await Promise.all([indexFor(cwd).search(query, MAX_FILES), findSymbols(cwd, query, onLate)]);
   const files = [...new Set([...(query ? [] : openFiles(cwd)), ...found])].map((path) => fileSuggestion(path, known));
   // A symbol goes before the files that match only loosely.
   const isClose = ({ value }: Suggestion): boolean => value.toLowerCase().includes(query.toLowerCase());
@@ -52,13 +60,22 @@ function openFiles(cwd: string): string[] {
     );
 }
 
-async function findSymbols(cwd: string, query: string): Promise<Suggestion[]> {
+async function symbolsInTime(query: string, onLate: () => void): Promise<vscode.SymbolInformation[]> {
+  if (search?.query !== query) {
+    const command = "vscode.executeWorkspaceSymbolProvider";
+    const asked = vscode.commands.executeCommand<vscode.SymbolInformation[]>(command, query);
+    search = { query, answer: asked.then(undefined, () => []) };
+  }
+  const own = search;
+  const symbols = await Promise.race([own.answer, sleep(SYMBOL_WAIT_MS, undefined)]);
+  if (!symbols) void own.answer.then(() => search === own && onLate());
+  else if (search === own) search = undefined;
+  return symbols ?? [];
+}
+
+async function findSymbols(cwd: string, query: string, onLate: () => void): Promise<Suggestion[]> {
   if (!/^[\p{L}\p{N}_$]{2,}$/u.test(query)) return [];
-  const asked = vscode.commands.executeCommand<vscode.SymbolInformation[]>(
-    "vscode.executeWorkspaceSymbolProvider",
-    query,
-  );
-  const symbols = await Promise.race([asked.then(undefined, () => []), sleep(SYMBOL_PATIENCE_MS, [])]);
+  const symbols = await symbolsInTime(query, onLate);
   return symbols
     .filter(({ name, location }) => location.uri.scheme === "file" && name.toLowerCase().includes(query.toLowerCase()))
     .sort((a, b) => a.name.length - b.name.length)

@@ -20,7 +20,7 @@ export const MAX_MENTIONS = 50;
 const MAX_MISSING = 5;
 const MAX_OPENED_BYTES = 5 * 1024 ** 2;
 
-/** Something to mention that is no file. */
+/** Something to mention that is not a file. */
 export interface Source {
   label: string;
   icon: string;
@@ -42,7 +42,7 @@ export interface Surroundings {
 export interface Mentioned extends Omit<AttachmentChip, "state"> {
   /** Why the user is asked before it is read, as a sentence. */
   risk?: string;
-  /** Absent if there is no such file. `tell` hears of what the model will not get. */
+  /** Absent if there is no such file. `tell` is told what the model will not get. */
   read?: (tell: (shortfall: string) => void) => Promise<Attachment[]>;
 }
 
@@ -114,7 +114,10 @@ async function ofFile(
     return [attachment(path, `This file ${reason}, and is not attached. Try the read tool.`, { path })];
   };
   return {
-    ...{ id: `file:${label}`, label, warning, risk },
+    id: `file:${label}`,
+    label,
+    warning,
+    risk,
     icon: isFolder ? "folder" : isImage ? "file-media" : "file",
     description: risk ? `${risk} Pier asks before it is sent.` : `${label} goes with your message`,
     read: async (tell) => (await read(tell)).map(renewable),

@@ -26,7 +26,7 @@ export const editorFiles: FileAccess = {
     const document = unsavedDocument(path);
     if (!document) return await disk.write(path, text, base);
     // Throws if saving the document would damage the file.
-    await editorCodec.encode(path, text, await loadBytes(path));
+    await editorCodec.encode(path, text, loadBytes(path));
     if (document.getText() !== base?.text) throw changedMeanwhile(path);
     await replaceText(document, text);
   },

@@ -1,7 +1,7 @@
 /** Where a comment stands in a file. */
 import { diffArrays } from "diff";
 import type { Lines } from "../composer/mention-syntax.ts";
-import type { PendingHunk } from "../review/chat-changes.ts";
+import type { PendingHunk } from "../review/pending-changes.ts";
 
 const MAX_EDITS = 2000;
 

@@ -4,7 +4,7 @@ import type { Chat } from "../chat/chat.ts";
 import { isSecretDocument, pathFrom, rangeAttachment } from "../composer/documents.ts";
 import { formatLines, type Lines } from "../composer/mention-syntax.ts";
 import type { Input } from "../input/input.ts";
-import type { PendingHunk } from "../review/chat-changes.ts";
+import type { PendingHunk } from "../review/pending-changes.ts";
 
 export interface PlacedComment {
   document: vscode.TextDocument;

@@ -4,7 +4,7 @@ import type { Chat } from "../chat/chat.ts";
 import type { Chats } from "../chat/chats.ts";
 import { labelText } from "../workbench/plain-text.ts";
 
-/** Shows the active chat's model, and the most pressing state of any chat. Without `chats`, only the way in. */
+/** Shows the active chat's model, and the most urgent state of any chat. Without `chats`, it only opens the chat. */
 export function createStatusItem(chats?: Chats): Disposable {
   const item = vscode.window.createStatusBarItem("status", vscode.StatusBarAlignment.Right, 101);
   item.name = "Pier";

@@ -1,4 +1,4 @@
 /** The `extensions` folder that a source file is in, if any. */
 export function extensionsFolderOf(path: string): string | undefined {
-  return /^(.*[\\/]extensions)[\\/].*\.[cm]?[jt]s$/.exec(path)?.[1];
+  return /^(.*[\\/]extensions)[\\/].*\.[cm]?[jt]s$/i.exec(path)?.[1];
 }

@@ -63,7 +63,10 @@ export async function extensionRows(session: AgentSession, errors: ExtensionErro
       tooltip: running ? `${info.path}\nLoaded in ${time}` : info.path,
       icon: severity ?? (running ? "extensions" : "circle-slash"),
       place: { extensionPath: info.path },
-      ...{ severity, info, enabled, children },
+      severity,
+      info,
+      enabled,
+      children,
     };
   });
   const isBundled = (row: ExtensionRow): number => Number(row.info.source === "builtin");

@@ -1,6 +1,8 @@
-import { basename, dirname, extname } from "node:path";
+import { basename, dirname } from "node:path";
 import type { Disposable, Event } from "../../base/emitter.ts";
+import { listed } from "../../base/listed.ts";
 import { isInside, realLocation } from "../../base/paths.ts";
+import { isScript } from "../../base/script-files.ts";
 import type { AgentSession } from "../../session/agent-session.ts";
 import type { SessionOwner } from "../../session/session-owner.ts";
 import type { ChatWith } from "../chat/chat.ts";
@@ -60,7 +62,7 @@ export class LiveReload implements Disposable {
   }
 
   async #reload(): Promise<void> {
-    const names = new Intl.ListFormat("en").format(this.#written);
+    const names = listed(this.#written);
     clearTimeout(this.#gathering);
     this.#written.clear();
     this.#postponed.clear();
@@ -90,5 +92,5 @@ function isExtensionFile({ cwd, runner, loadFailures, setup }: AgentSession, pat
     // What an extension failed to import may be the file that has just been written.
     ...failed.map((extension) => dirname(extension.path)),
   ];
-  return /^\.[cm]?[jt]sx?$/.test(extname(path)) && folders.some((folder) => isInside(realLocation(folder), path));
+  return isScript(path) && folders.some((folder) => isInside(realLocation(folder), path));
 }

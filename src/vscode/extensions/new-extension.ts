@@ -14,7 +14,7 @@ const TEMPLATES = [
   { label: "Tool", icon: "tools", description: "Give the model something new to call" },
   { label: "Command", icon: "terminal", description: "Add a slash command" },
   { label: "Transform", icon: "replace", description: "Rewrite messages before the model sees them" },
-  { label: "Widget", icon: "layout-panel", description: "Show something above the composer" },
+  { label: "Widget", icon: "layout-panel", description: "Show something above the message box" },
 ].map(({ icon, ...item }) => ({ ...item, iconPath: new vscode.ThemeIcon(icon) }));
 
 const TITLE = "New Extension";

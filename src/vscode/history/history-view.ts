@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import type { SessionInfo } from "../../api/index.ts";
 import { type Disposable, DisposableStore } from "../../base/emitter.ts";
 import { worktreeAt } from "../../base/worktree-record.ts";
+import { lastReplyIn } from "../../history/stats.ts";
 import type { Chat } from "../chat/chat.ts";
 import type { Chats } from "../chat/chats.ts";
 import { titleOf } from "../chat/status.ts";
@@ -27,7 +28,7 @@ const STATES = {
 /** An idle chat is known by how its last reply ended. */
 function stateOf({ status: { phase }, session }: Chat): State {
   if (phase !== "idle") return STATES[phase === "loading" ? "open" : phase];
-  const reply = session?.history.buildSessionProjection().messages.findLast((said) => said.role === "assistant");
+  const reply = session && lastReplyIn(session.history.getBranch());
   if (!reply) return STATES.open;
   if (reply.stopReason === "error") return STATES.failed;
   return reply.stopReason === "aborted" || reply.stopReason === "toolUse" ? STATES.stopped : STATES.done;
@@ -40,12 +41,14 @@ const UNITS = [
   ["hour", 60],
   ["minute", 1],
 ] as const;
-const RELATIVE_TIME = new Intl.RelativeTimeFormat("en", { numeric: "auto" });
+/** Made on first use, since it loads locale data. */
+let relativeTime: Intl.RelativeTimeFormat | undefined;
 
 export function ago(time: Date): string {
   const minutes = (Date.now() - time.getTime()) / 60_000;
   const unit = UNITS.find(([, size]) => minutes >= size);
-  return unit ? RELATIVE_TIME.format(-Math.floor(minutes / unit[1]), unit[0]) : "just now";
+  relativeTime ??= new Intl.RelativeTimeFormat("en", { numeric: "auto" });
+  return unit ? relativeTime.format(-Math.floor(minutes / unit[1]), unit[0]) : "just now";
 }
 
 /** The list of saved chats in the side bar. */

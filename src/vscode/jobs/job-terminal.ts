@@ -10,7 +10,7 @@ const DRAW_INTERVAL_MS = 50;
 /** A job can print faster than a terminal draws. What is no longer kept by the next draw is skipped. */
 const BYTES_PER_MS = 1000;
 /** Colours, cursor movement and erasing. Other codes could rename the tab, write the clipboard or fake a prompt. */
-// eslint-disable-next-line no-control-regex -- escape codes are the subject
+// oxlint-disable-next-line no-control-regex -- escape codes are the subject
 const DRAWING_CODE = /^(?:[\r\b]|\x1b\[[\d;:]*[A-HJKfm])$/;
 
 const terminals = new WeakMap<Job, vscode.Terminal>();

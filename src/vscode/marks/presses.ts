@@ -4,7 +4,7 @@ import { REACTION_MS } from "../../protocol/cards.ts";
 /** Takes the keys and clicks that act on hunks one at a time, so that each finds the file as the last one left it. */
 export class Presses {
   readonly #queue = new Queue();
-  #deafUntil = 0;
+  #ignoreClicksUntil = 0;
 
   key(act: () => Promise<void>): Promise<void> {
     return this.#queue.run(act);
@@ -12,12 +12,12 @@ export class Presses {
 
   /** For a click that takes a hunk away. One that follows too soon to be meant for what took its place is dropped. */
   async click(act: () => Promise<void>): Promise<void> {
-    if (performance.now() < this.#deafUntil) return;
-    this.#deafUntil = Infinity;
+    if (performance.now() < this.#ignoreClicksUntil) return;
+    this.#ignoreClicksUntil = Infinity;
     try {
       await this.#queue.run(act);
     } finally {
-      this.#deafUntil = performance.now() + REACTION_MS;
+      this.#ignoreClicksUntil = performance.now() + REACTION_MS;
     }
   }
 }

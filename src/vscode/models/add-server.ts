@@ -67,7 +67,7 @@ export async function addServer(pier: Pier, chat: Chat): Promise<void> {
     id,
     added.map((model) => model.id),
   );
-  // A window that the user typed in is no news.
+  // A window that the user typed in needs no notification.
   if (described.every(({ contextWindow }) => contextWindow)) warnOfSmallWindow(chat, server);
 }
 

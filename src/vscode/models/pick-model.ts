@@ -5,7 +5,7 @@ import type { AgentSession } from "../../session/agent-session.ts";
 import type { Chat } from "../chat/chat.ts";
 import type { Pier } from "../commands/pier.ts";
 import { labelText } from "../workbench/plain-text.ts";
-import { type PickerRow, pickLive } from "./live-picker.ts";
+import { type PickerRow, pickLive } from "../workbench/live-picker.ts";
 import { takeThinkingLevel } from "./pick-thinking.ts";
 import { separator } from "../workbench/prompts.ts";
 import { rememberChoice } from "./recent-choice.ts";
@@ -43,7 +43,7 @@ export async function pickModel(pier: Pier, chat: Chat, pattern?: string): Promi
   else if (row.command) chat.run(row.command);
 }
 
-/** The last step of every way in: the chat goes on with one of the provider's models. */
+/** The last step of connecting any provider: the chat switches to one of the provider's models. */
 export async function startUsing(pier: Pier, chat: Chat, provider: string, added?: readonly string[]): Promise<void> {
   const session = await chat.ready();
   const { models, selection } = session;

@@ -2,7 +2,7 @@ import type { ThinkingLevel } from "@earendil-works/pi-agent-core";
 import { getSupportedThinkingLevels } from "@earendil-works/pi-ai";
 import type { Chat } from "../chat/chat.ts";
 import type { Pier } from "../commands/pier.ts";
-import { pickLive } from "./live-picker.ts";
+import { pickLive } from "../workbench/live-picker.ts";
 import { rememberChoice } from "./recent-choice.ts";
 
 export async function pickThinkingLevel(pier: Pier, chat: Chat, typed?: string): Promise<void> {

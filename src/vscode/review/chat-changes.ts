@@ -1,5 +1,4 @@
 import { randomUUID } from "node:crypto";
-import { basename } from "node:path";
 import { type Disposable, Emitter } from "../../base/emitter.ts";
 import { isInside, realLocation } from "../../base/paths.ts";
 import { unlessAborted } from "../../base/queue.ts";
@@ -10,6 +9,7 @@ import type { CheckpointStore } from "../../checkpoints/store.ts";
 import { type UnsavedFiles, WorkingFiles } from "../../checkpoints/working-files.ts";
 import type { Writers } from "../../checkpoints/writers.ts";
 import { isUserMessage } from "../../history/branches.ts";
+import { idInFileName } from "../../history/location.ts";
 import type { SessionManager } from "../../history/session-manager.ts";
 import type { AgentSession } from "../../session/agent-session.ts";
 import type { CallInfo } from "../../tools/action.ts";
@@ -19,9 +19,7 @@ import type { Write } from "../documents/writes.ts";
 import { PendingChanges, type PendingFile, type PendingHunk } from "./pending-changes.ts";
 import { Undos, type UndoServices } from "./undos.ts";
 
-export type { PendingHunk };
-
-type Chat = ChatWith<"id" | "ready" | "stop" | "notify" | "onSessionEvent">;
+type Chat = ChatWith<"id" | "ready" | "stop" | "notify" | "onSessionEvent" | "beforeClosed">;
 
 export interface ChangeServices {
   store: CheckpointStore;
@@ -73,6 +71,7 @@ export class ChatChanges {
       if (event.type === "message_end" && event.message.role === "user")
         void chat.attempt(() => this.#conversation?.recorder.flush());
     });
+    chat.beforeClosed(() => this.#conversation?.recorder.caughtUp());
     chat.own(services.writes.event(({ path }) => this.#touch(path)));
     chat.own(services.unsavedFiles.onDidChange((path) => this.#touch(path)));
   }
@@ -199,11 +198,11 @@ export class ChatChanges {
 }
 
 /** The id of the conversation that this one was forked from, and the stretch of that one's time that it left behind. */
-function forkOf(history: SessionManager): { parentId?: string; from: number; to: number } | undefined {
+function forkOf(history: SessionManager): { parentId: string; from: number; to: number } | undefined {
   const { parentSession, timestamp } = history.getHeader();
   if (!parentSession || !history.getEntries().some(isUserMessage)) return undefined;
   const to = Date.parse(timestamp);
   const inherited = history.getEntries().findLast((entry) => Date.parse(entry.timestamp) < to);
   const from = inherited ? Date.parse(inherited.timestamp) : 0;
-  return { parentId: /_(.+)\.jsonl$/.exec(basename(parentSession))?.[1], from, to };
+  return { parentId: idInFileName(parentSession), from, to };
 }

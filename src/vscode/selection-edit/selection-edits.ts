@@ -1,7 +1,7 @@
-import { type AssistantMessage, contentText, type TextContent } from "@earendil-works/pi-ai";
+import { contentText, type TextContent } from "@earendil-works/pi-ai";
 import { errorMessage } from "../../base/errors.ts";
 import { unlessAborted } from "../../base/queue.ts";
-import type { AgentSession } from "../../session/agent-session.ts";
+import { lastReplyIn } from "../../history/stats.ts";
 import type { ChatApprovals } from "../approvals/chat-approvals.ts";
 import { attachment, renewable } from "../chat/attachment.ts";
 import { NOT_SHOWN } from "../chat/chat-records.ts";
@@ -45,7 +45,7 @@ export class SelectionEdits<C extends Chat & EditParts> {
   readonly #chats: ChatList<C>;
   readonly #running = new Set<C>();
   /** The latest edit, if it came to nothing. Its chat stays until the next one, so that the user can see why. */
-  #fruitless: C | undefined;
+  #lastUnsuccessful: C | undefined;
 
   constructor(chats: ChatList<C>) {
     this.#chats = chats;
@@ -79,7 +79,7 @@ export class SelectionEdits<C extends Chat & EditParts> {
     signal.removeEventListener("abort", stop);
     this.#running.delete(chat);
     chat.memory.set(EDIT, chat.record.sessionId ?? true);
-    this.#fruitless = "text" in outcome ? chat : undefined;
+    this.#lastUnsuccessful = "text" in outcome ? chat : undefined;
     void this.closeFinished();
     return outcome;
   }
@@ -87,7 +87,7 @@ export class SelectionEdits<C extends Chat & EditParts> {
   /** Closes the chats with nothing left to review. One that the user has turned to is theirs to close. */
   async closeFinished(): Promise<void> {
     const isIdle = (chat: C): boolean =>
-      chat.record.shownAt === NOT_SHOWN && chat !== this.#fruitless && !this.#running.has(chat);
+      chat.record.shownAt === NOT_SHOWN && chat !== this.#lastUnsuccessful && !this.#running.has(chat);
     const closing = this.#chats.all
       .filter((chat) => this.find(chat) && isIdle(chat))
       .map((chat) =>
@@ -113,17 +113,9 @@ async function carryOut(chat: Chat & EditParts, request: EditRequest, signal: Ab
   const attachments = [...excerpts, BRIEF];
   await chat.approvals.withRequestedFile(path, () => session.prompt(instruction, { attachments }));
 
-  const reply = lastReply(session, known);
+  const reply = lastReplyIn(session.history.getBranch().slice(known));
   if (signal.aborted || reply?.stopReason === "aborted") return { kind: "stopped" };
   if (reply?.stopReason === "error") return { kind: "failed", text: reply.errorMessage ?? "The request failed." };
   if ((await hunks()) !== before) return { kind: "changed" };
   return { kind: "unchanged", text: contentText(reply?.content ?? []) };
-}
-
-function lastReply({ history }: AgentSession, from: number): AssistantMessage | undefined {
-  return history
-    .getBranch()
-    .slice(from)
-    .flatMap((entry) => (entry.type === "message" && entry.message.role === "assistant" ? [entry.message] : []))
-    .at(-1);
 }

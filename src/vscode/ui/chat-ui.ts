@@ -12,7 +12,7 @@ import { SurfaceBoard } from "./surface-board.ts";
 import { TranscriptDrawing } from "./transcript-drawing.ts";
 
 /** What `ctx.ui` reaches into. */
-export interface Neighbours {
+export interface ChatUIParts {
   approvals: Pick<ChatApprovals, "askForGate">;
   composer: Pick<Composer, "completions" | "send">;
   transcript: Pick<Transcript, "onDidChangeConversation">;
@@ -21,24 +21,24 @@ export interface Neighbours {
 }
 
 /** The places of one chat that extensions can fill. They answer the page between sessions too. */
-export interface ChatUI extends Neighbours {
+export interface ChatUI extends ChatUIParts {
   board: SurfaceBoard;
   keys: KeyListeners;
   statuses: StatusItems;
 }
 
-export function createChatUI(chat: Chat, neighbours: Neighbours): ChatUI {
+export function createChatUI(chat: Chat, parts: ChatUIParts): ChatUI {
   const { link } = chat;
   let drawing: TranscriptDrawing | undefined;
   link.handle(WATCH_ROW, (watch) => drawing?.watch(watch));
   link.handle(UNWATCH_ROW, ({ id }) => drawing?.unwatch(id));
   link.handle(TRANSFORM_MARKDOWN, ({ markdown, ...origin }) => drawing?.transform(markdown, origin) ?? markdown);
-  neighbours.transcript.onDidChangeConversation((conversation) => {
+  parts.transcript.onDidChangeConversation((conversation) => {
     drawing?.dispose();
     drawing = new TranscriptDrawing(conversation, link);
   });
   chat.own({ dispose: () => drawing?.dispose() });
   serveShortcuts(chat);
-  const statuses = chat.own(new StatusItems(neighbours.chats, chat));
-  return { ...neighbours, board: new SurfaceBoard(link), keys: new KeyListeners(link), statuses };
+  const statuses = chat.own(new StatusItems(parts.chats, chat));
+  return { ...parts, board: new SurfaceBoard(link), keys: new KeyListeners(link), statuses };
 }

@@ -110,7 +110,7 @@ export class WorktreeCommands {
       const worktree = given ?? requireWorktree(chat);
       const requireIdle = (): void => {
         const working = this.#chatsIn(worktree).find(({ status }) => status.canStop);
-        if (working) throw new Error(`“${working.status.title}” is at work in this worktree. Wait for it, or stop it.`);
+        if (working) throw new Error(`“${working.status.title}” is working in this worktree. Wait for it, or stop it.`);
       };
       const around: Surroundings = {
         unsaved: async () => (await editorFiles.unsaved?.()) ?? [],

@@ -1,5 +1,5 @@
 import { DRAFT_IMAGES, type DraftImage, IMAGE_TYPES, SET_DRAFT_IMAGES } from "../../protocol/draft.ts";
-import { hostState, request } from "../page/host.ts";
+import { hostState, request, untilConnected } from "../page/host.ts";
 
 const MAX_IMAGES = 20;
 const MAX_FILE_MB = 50;
@@ -9,6 +9,7 @@ const MAX_SENT_BYTES = 3_500_000;
 
 /** Adds pasted or dropped files to the draft. Rejects, and adds none, if one cannot be sent. */
 export async function addImages(files: File[]): Promise<void> {
+  await untilConnected;
   if (hostState(DRAFT_IMAGES).length + files.length > MAX_IMAGES)
     throw new Error(`A message can have at most ${MAX_IMAGES} images.`);
   const images = await Promise.all(files.map(readImage));

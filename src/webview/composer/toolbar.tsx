@@ -1,8 +1,9 @@
 import type { ReactNode } from "react";
 import { APPROVAL_MODE } from "../../protocol/approvals.ts";
 import { type ChatStatus, STATUS } from "../../protocol/chat.ts";
+import { CLOSE_CONTEXT, CONTEXT_PICTURE } from "../../protocol/context.ts";
 import { IconButton, PickerButton, runCommand } from "../controls/buttons.tsx";
-import { useHostState } from "../page/host.ts";
+import { request, useHostState } from "../page/host.ts";
 import { focusComposer } from "../page/focus.ts";
 
 export function Toolbar({
@@ -14,7 +15,7 @@ export function Toolbar({
   send: () => void;
   mention: () => void;
 }): ReactNode {
-  const { model, canStop } = useHostState(STATUS);
+  const { phase, model, canStop } = useHostState(STATUS);
   const stop = (): void => {
     runCommand("pier.stop");
     focusComposer();
@@ -22,7 +23,9 @@ export function Toolbar({
   return (
     <div className="composer-toolbar toolbar">
       <IconButton icon="mention" label="Add context" onClick={mention} />
-      <PickerButton setting="Model" value={model?.name ?? "No model"} command="pier.pickModel" />
+      {phase !== "loading" && (
+        <PickerButton setting="Model" value={model?.name ?? "No model"} command="pier.pickModel" />
+      )}
       {model?.thinkingLevel && (
         <PickerButton
           icon="lightbulb"
@@ -57,18 +60,21 @@ export function Footer(): ReactNode {
 function ContextUse({ percent, window }: NonNullable<ChatStatus["context"]>): ReactNode {
   const used = percent === null ? "?" : `${Math.round(percent)}%`;
   const label = `Context: ${used} of ${window.toLocaleString("en")} tokens used`;
+  const isOpen = useHostState(CONTEXT_PICTURE) !== null;
   return (
-    <span
-      className={(percent ?? 0) >= 80 ? "context-use high" : "context-use"}
-      role="img"
+    <button
+      type="button"
+      className={(percent ?? 0) >= 80 ? "picker context-use high" : "picker context-use"}
       aria-label={label}
-      title={label}
+      aria-expanded={isOpen}
+      title={`${label}. Click to see what each part costs.`}
+      onClick={() => (isOpen ? void request(CLOSE_CONTEXT, null) : runCommand("pier.showContext"))}
     >
-      <svg viewBox="0 0 16 16">
+      <svg viewBox="0 0 16 16" aria-hidden>
         <circle cx="8" cy="8" r="6" />
         <circle cx="8" cy="8" r="6" pathLength="100" strokeDasharray={`${percent ?? 0} 100`} />
       </svg>
       {used}
-    </span>
+    </button>
   );
 }

@@ -1,6 +1,6 @@
 import { type KeyboardEvent, type RefObject, useRef, useState } from "react";
-import { COMPLETE, type Completion } from "../../protocol/composer.ts";
-import { request } from "../page/host.ts";
+import { COMPLETE, type Completion, MORE_COMPLETIONS } from "../../protocol/composer.ts";
+import { request, useSignal } from "../page/host.ts";
 import type { Draft } from "./use-draft.ts";
 
 interface List {
@@ -23,20 +23,25 @@ export interface CompletionList {
 export function useCompletions(field: RefObject<HTMLTextAreaElement | null>, draft: Draft): CompletionList {
   const [list, setList] = useState<List>();
   const latest = useRef(0);
+  /** A list with no items is open too, though nothing shows. */
+  const isOpen = useRef(false);
 
   const close = (): void => {
     latest.current++;
+    isOpen.current = false;
     setList(undefined);
   };
   const refresh = async (): Promise<List | undefined> => {
     const { value: text = "", selectionStart: cursor = 0 } = field.current ?? {};
     const ticket = ++latest.current;
+    isOpen.current = true;
     const { items, prefix } = await request(COMPLETE, { text, cursor });
     if (ticket !== latest.current) return undefined;
     const fresh = { text, items, selected: prefix ? 0 : -1 };
-    setList(items.length > 0 ? fresh : undefined);
+    setList((shown) => (items.length > 0 ? keepSelection(shown, fresh) : undefined));
     return fresh;
   };
+  useSignal(MORE_COMPLETIONS, () => isOpen.current && void refresh());
   const accept = ({ edit }: Completion): void => {
     draft.replace(edit.text, edit.start, edit.end);
     field.current?.setSelectionRange(edit.cursor, edit.cursor);
@@ -62,6 +67,13 @@ export function useCompletions(field: RefObject<HTMLTextAreaElement | null>, dra
     return true;
   };
   return { list, refresh, close, accept, handleKey };
+}
+
+/** Items that join a list must not change what Enter chooses. */
+function keepSelection(shown: List | undefined, fresh: List): List {
+  const chosen = shown?.text === fresh.text ? shown.items[shown.selected] : undefined;
+  const selected = fresh.items.findIndex(({ edit }) => edit.text === chosen?.edit.text);
+  return selected < 0 ? fresh : { ...fresh, selected };
 }
 
 function addsNothing(text: string, { edit }: Completion): boolean {

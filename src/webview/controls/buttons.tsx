@@ -39,12 +39,13 @@ export function PickerButton(props: {
   );
 }
 
+/** A double click acts once: the second would only be told that it is too late. */
 export function ActionButtons({ actions }: { actions: Action[] | undefined }): ReactNode {
   if (!actions?.length) return null;
   return (
     <div className="button-row">
       {actions.map(({ label, command, argument }) => (
-        <Button key={label} onClick={() => runCommand(command, argument)}>
+        <Button key={label} onClick={({ detail }) => detail < 2 && runCommand(command, argument)}>
           {label}
         </Button>
       ))}

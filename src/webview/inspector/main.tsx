@@ -1,4 +1,3 @@
-import "@vscode/codicons/dist/codicon.css";
 import "../../../media/styles/inspector.css";
 import { createRoot } from "react-dom/client";
 import { connect } from "../page/host.ts";

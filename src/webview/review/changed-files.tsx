@@ -18,7 +18,7 @@ export function ChangedFiles(): ReactNode {
   return (
     <section className="changed-files" aria-label="Changed files">
       <div className="toolbar">
-        <button type="button" className="changed-name" aria-expanded={expanded} onClick={() => setExpanded(!expanded)}>
+        <button type="button" className="row-name" aria-expanded={expanded} onClick={() => setExpanded(!expanded)}>
           <Icon name={expanded ? "chevron-down" : "chevron-right"} />
           <span className="changed-summary">
             <span>{total === 1 ? "1 file" : `${total} files`} changed</span>
@@ -63,7 +63,7 @@ function FileRow({ file, isMoving }: { file: ChangedFile; isMoving: boolean }): 
         />
         <button
           type="button"
-          className="changed-name"
+          className="row-name"
           title={`Open the changes to ${label}`}
           onClick={() => runCommand("pier.openChange", path)}
         >

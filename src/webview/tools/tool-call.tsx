@@ -84,6 +84,13 @@ function ToolLine({ item }: { item: ToolItem & { id: string } }): ReactNode {
       ) : (
         preview && <div className={state === "running" ? "preview live" : "preview"}>{preview}</div>
       )}
+      {item.incident && (
+        <div className="intervention">
+          <button type="button" className="link-button" onClick={() => runCommand("pier.neverAgain", item.incident)}>
+            Never Again…
+          </button>
+        </div>
+      )}
     </div>
   );
 }

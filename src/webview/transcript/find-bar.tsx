@@ -47,7 +47,7 @@ function Search({ scroller, openings, close }: { scroller: Scroller; openings: n
     return item && markMatches(scroller, results.query, item.id, nth);
   }, [scroller, results]);
 
-  /** Asks anew at each step, since the conversation may have grown. A new search starts at the newest match. */
+  /** Asks again at each step, since the conversation may have grown. A new search starts at the newest match. */
   const search = async (step: number): Promise<void> => {
     const query = input.current?.value ?? "";
     const items = await request(FIND, { query });

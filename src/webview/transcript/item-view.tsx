@@ -13,9 +13,9 @@ import { ToolCall } from "../tools/tool-call.tsx";
 import { Fold } from "./fold.tsx";
 import { UserMessage } from "./user-message.tsx";
 
-export const ItemView = memo(function ItemView({ item }: { item: Item }): ReactNode {
+export const ItemView = memo(function ItemView({ item, isRevealed }: { item: Item; isRevealed?: boolean }): ReactNode {
   return (
-    <div className="item" data-item={item.id} data-kind={item.kind}>
+    <div className="item" data-item={item.id} data-kind={item.kind} aria-current={isRevealed || undefined}>
       <ItemContent item={item} />
     </div>
   );

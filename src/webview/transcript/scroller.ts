@@ -1,3 +1,4 @@
+import { setExpanded } from "../page/expansion.ts";
 import { Store } from "../page/store.ts";
 import { itemWindow, moveWindow } from "./window.ts";
 
@@ -14,6 +15,8 @@ export class Scroller {
   #viewport: HTMLElement | undefined;
   #lastTop = 0;
   #moving = false;
+  /** Items that are on their way. Fitting the window to the screen meanwhile would take them out again. */
+  #loading = 0;
 
   /** A React ref. The element's only child holds the items. */
   readonly attach = (viewport: HTMLDivElement): (() => void) => {
@@ -52,9 +55,18 @@ export class Scroller {
     this.hold();
     const find = (): Element | undefined => this.#elements().find(({ dataset }) => dataset.item === id);
     if (find()) return find();
-    await moveWindow({ to: "item", id });
+    this.#loading++;
+    await moveWindow({ to: "item", id }).finally(() => this.#loading--);
     find()?.scrollIntoView();
     return find();
+  }
+
+  /** Goes to an item and opens it, with what led to it in sight above. */
+  async reveal(id: string): Promise<void> {
+    const item = await this.load(id);
+    setExpanded(id, true);
+    const viewport = this.#viewport;
+    if (item instanceof HTMLElement) viewport?.scrollTo({ top: item.offsetTop - viewport.clientHeight / 3 });
   }
 
   #follow(following: boolean): void {
@@ -77,7 +89,7 @@ export class Scroller {
     // At the very top a browser does not anchor.
     else if (hasEarlier && scrollTop < 1) viewport.scrollTop = 1;
     this.#lastTop = viewport.scrollTop;
-    if (!this.#moving && clientHeight > 0) void this.#fitWindow(viewport);
+    if (!this.#moving && this.#loading === 0 && clientHeight > 0) void this.#fitWindow(viewport);
   };
 
   async #fitWindow({ scrollTop, scrollHeight, clientHeight }: HTMLElement): Promise<void> {

@@ -8,7 +8,7 @@ import { Welcome } from "./welcome.tsx";
 import { FindBar } from "./find-bar.tsx";
 import { ItemView } from "./item-view.tsx";
 import { Scroller } from "./scroller.ts";
-import { itemWindow } from "./window.ts";
+import { itemWindow, onReveal } from "./window.ts";
 
 export function Transcript(): ReactNode {
   const { items, hasEarlier, generation } = useStore(itemWindow);
@@ -17,6 +17,9 @@ export function Transcript(): ReactNode {
   const isAway = useStore(scroller.isAway);
   useEffect(() => void scroller.toEnd(), [scroller, generation]);
   useEffect(() => onDidAct(() => void scroller.toEnd()), [scroller]);
+  const [revealed, setRevealed] = useState<string>();
+  useEffect(() => onReveal((id) => void scroller.reveal(id).then(() => setRevealed(id))), [scroller]);
+  useEffect(() => onDidAct(() => setRevealed(undefined)), []);
 
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.key === "Escape") focusComposer();
@@ -47,7 +50,7 @@ export function Transcript(): ReactNode {
         <div className="items column">
           {generation > 0 && !hasBegun && <Welcome />}
           {items.map((item) => (
-            <ItemView key={item.id} item={item} />
+            <ItemView key={item.id} item={item} isRevealed={item.id === revealed} />
           ))}
           {hasBegun && !model && <Welcome />}
         </div>

@@ -1,5 +1,11 @@
 /** The items that the page holds, kept in step with the host's changes. */
-import { MOVE_WINDOW, WINDOW_CHANGED, type WindowChange, type WindowMove } from "../../protocol/transcript.ts";
+import {
+  MOVE_WINDOW,
+  REVEAL_ITEM,
+  WINDOW_CHANGED,
+  type WindowChange,
+  type WindowMove,
+} from "../../protocol/transcript.ts";
 import { onSignal, request } from "../page/host.ts";
 import { Store } from "../page/store.ts";
 import { apply, CHARACTERS_PER_FRAME, EMPTY, inSteps } from "./changes.ts";
@@ -10,12 +16,17 @@ export const itemWindow = new Store(EMPTY);
 let backlog: (WindowChange | (() => void))[] = [];
 let stopFollowing: (() => void) | undefined;
 
-/** Starts afresh. */
+/** Resets the window. */
 export function followTranscript(): void {
   backlog = [];
   itemWindow.set(EMPTY);
   stopFollowing?.();
   stopFollowing = onSignal(WINDOW_CHANGED, (change) => inSteps(change).forEach(enqueue));
+}
+
+/** Hears of an item to go to, once the changes before it are shown. Returns the way to stop listening. */
+export function onReveal(listener: (id: string) => void): () => void {
+  return onSignal(REVEAL_ITEM, ({ id }) => enqueue(() => void requestAnimationFrame(() => listener(id))));
 }
 
 /** Resolves once the page shows the result. */

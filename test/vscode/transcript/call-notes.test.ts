@@ -57,6 +57,33 @@ test("what ran, and who changed or blocked it, outlasts a reload and the extensi
   expect(JSON.stringify(model.requests.at(-1)?.body)).not.toContain("veto");
 });
 
+test("after a reload, the wait for approval is not shown as a command's time", async () => {
+  const { model, owner, dialogs, send } = await startChat({ mode: "ask" });
+  model.reply([bash("echo unasked")], [bash("touch asked")], "Done");
+  const sent = send("Go");
+  await expect.poll(() => dialogs.length).toBe(1);
+  dialogs[0]!.card.settle({ choice: "allow" });
+  await sent;
+  expect(shown(await owner.reload()).items).toMatchObject([
+    { state: "done", durationMs: expect.any(Number) },
+    { state: "done", durationMs: undefined },
+  ]);
+});
+
+test("a read's count of lines includes a blank one at the end", async () => {
+  const { chat, model, send } = await startChat({ files: { "a.txt": "one\n\nthree\n" } });
+  model.reply(
+    [1, 2, 3].map((limit): [string, unknown] => ["read", { path: "a.txt", limit }]),
+    "Done",
+  );
+  await send("Go");
+  expect(shown(chat.session!).items).toMatchObject([
+    { outcome: "1 line" },
+    { outcome: "2 lines" },
+    { outcome: "3 lines" },
+  ]);
+});
+
 test("a note stays with its own reply when ids repeat, and one that cannot be read is passed over", () => {
   const reply = (id: string) => ({ type: "message", id, message: { role: "assistant" } });
   const note = (data: unknown) => ({ type: "custom", customType: "pier.call", data });
@@ -82,7 +109,7 @@ test.each([
   dialogs[0]!.card.settle({ choice: "deny", text });
   await sent;
   const { items, details } = shown(await owner.reload());
-  expect(items).toMatchObject([{ state: "denied", outcome: "Denied", preview }]);
+  expect(items).toMatchObject([{ state: "denied", outcome: "Denied", preview, incident: expect.any(String) }]);
   expect(details).not.toContain("The user denied");
   expect(JSON.stringify(model.requests.at(-1)?.body.messages.at(-1))).toContain(told);
 });
@@ -92,7 +119,9 @@ test("a call that the mode denies shows the reason alone", async () => {
   model.reply([["write", { path: "a", content: "" }]], "Done");
   await send("Go");
   const { items, details } = shown(await owner.ready());
-  expect(items).toMatchObject([{ outcome: "Denied", preview: expect.stringMatching(/read-only/i) }]);
+  expect(items).toMatchObject([
+    { outcome: "Denied", preview: expect.stringMatching(/read-only/i), incident: undefined },
+  ]);
   expect(JSON.stringify(items) + details).not.toContain("way around");
 });
 

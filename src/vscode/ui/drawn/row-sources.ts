@@ -65,7 +65,12 @@ export function toolSource(
 
   const guard = new Guard(runner.calls, { extension, activity: `its renderer of ${toolName}` });
   const drawing = new ToolDrawing({
-    ...{ toolName, toolCallId, cwd, renderers, invalidate, outputPad: 1 },
+    toolName,
+    toolCallId,
+    cwd,
+    renderers,
+    invalidate,
+    outputPad: 1,
     // Renderers often trip over arguments that are still arriving, and are fine once those are whole.
     // They also trip over an error, which lacks the details that their tool returns.
     onError: (thrown, { argsComplete, result }) => argsComplete && !result?.isError && guard.complain(thrown),

@@ -34,7 +34,7 @@ export class Rows implements Disposable {
     row.show(watch);
   }
 
-  /** Without an id, all of them: the page has started afresh. */
+  /** Without an id, all of them: the page has been reset. */
   unwatch(watchId?: string): void {
     for (const [id, row] of this.#rows) {
       if (watchId !== undefined && row.watch?.id !== watchId) continue;

@@ -12,7 +12,7 @@ export class ScreenTab implements Disposable {
   readonly #store = new DisposableStore();
   #active: boolean;
 
-  /** `onClose` hears when the user closes the tab. */
+  /** `onClose` runs when the user closes the tab. */
   constructor(extensionUri: vscode.Uri, title: string, takeFocus: boolean, onClose: () => void) {
     // Beside a chat that is a tab itself, and otherwise over the files.
     const overChat = vscode.window.tabGroups.activeTabGroup.activeTab?.input instanceof vscode.TabInputWebview;
