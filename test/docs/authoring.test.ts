@@ -22,13 +22,11 @@ test("the tutorial's first guard blocks the call", async () => {
   expect((await chat.call("bash", { command: "npm publish --dry-run" })).outcome).toBe("blocked");
 });
 
-test("the README's guard asks, and follows the answer", async () => {
+test("the README's guard blocks a force push, and no other", async () => {
   const [guard = ""] = samplesOf("../README");
   await using chat = await startChat({ extensions: [join(useFolder({ "guard.ts": guard }), "guard.ts")] });
-  const push = () => chat.call("bash", { command: "echo git push" });
-  chat.ui.answer(false, true);
-  expect((await push()).outcome).toBe("blocked");
-  expect((await push()).outcome).toBe("confined");
+  expect((await chat.call("bash", { command: "echo git push --force" })).outcome).toBe("blocked");
+  expect((await chat.call("bash", { command: "echo git push" })).outcome).toBe("confined");
 });
 
 test("the tests of the tutorial and the kit's page pass as they are printed, against the built kit", async () => {
