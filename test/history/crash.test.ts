@@ -81,7 +81,8 @@ test("killed after any event, a chat keeps every finished message and goes on", 
     project.model.reset();
     project.model.reply("Still here.");
     expect(await runPier(project, ["-c", "-p", "go on"])).toMatchObject({ code: 0, stdout: "Still here.\n" });
-    expect(project.chatFiles()).toHaveLength(1);
+    // A kill between creating a file and writing to it leaves an empty one, which is no chat.
+    expect(project.chatFiles().filter((path) => SessionManager.open(path).isOnDisk())).toHaveLength(1);
     project.model.requests.forEach(expectEveryCallAnswered);
   }
   expect(endedInCall).toBeGreaterThan(0);

@@ -92,6 +92,12 @@ describe("damage", () => {
     expect(said(continued(fileWith(CLEAN.slice(0, 40))))).toEqual(["more"]);
   });
 
+  test("a file that a crash left empty is not listed, and a chat can go on in it", async () => {
+    const path = fileWith("");
+    expect(await SessionManager.list("/work", dirname(path))).toEqual([]);
+    expect(said(continued(path))).toEqual(["more"]);
+  });
+
   test("an entry that another program appended to a torn line is not lost", () => {
     const lines = CLEAN.split("\n");
     const history = SessionManager.open(
