@@ -9,7 +9,8 @@ const THEME_CLASSES = { light: "vs", "high-contrast": "hc-black", dark: "vs-dark
 
 /**
  * Runs in the page. A webview or a terminal may take the focus late, which would swallow a real F1 or close the palette.
- * So the key goes straight to the workbench, and the palette does not hear that it lost the focus.
+ * So the key goes straight to the workbench, and the palette does not hear that it lost the focus. Nor does it hear keys
+ * pressed in a webview, which VS Code repeats on the window a moment later: an earlier Enter would run a command.
  */
 function openPalette(): void {
   const held = new AbortController();
@@ -18,6 +19,11 @@ function openPalette(): void {
     if (event.target instanceof Element && event.target.closest(".quick-input-widget")) event.stopPropagation();
   };
   for (const type of ["blur", "focusout"]) addEventListener(type, withhold, options);
+  // No listener can come before the workbench's own, so these are held back where they are dispatched.
+  window.dispatchEvent = (event) => {
+    const isOpen = !held.signal.aborted && document.querySelector(".quick-input-widget")?.checkVisibility();
+    return (isOpen && event instanceof KeyboardEvent) || EventTarget.prototype.dispatchEvent.call(window, event);
+  };
   addEventListener("click", () => held.abort(), options);
   const f1 = new KeyboardEvent("keydown", { key: "F1", code: "F1", keyCode: 112, bubbles: true });
   document.querySelector(".monaco-workbench")?.dispatchEvent(f1);
