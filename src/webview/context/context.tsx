@@ -4,7 +4,7 @@ import { useHostState } from "../page/host.ts";
 
 const Picture = lazy(() => import("./picture.tsx"));
 
-/** The picture of the last request, above the composer. Its code loads when it is first opened. */
+/** The picture of the last request, above the composer. Its code is in the page's script, and runs once it is opened. */
 export function Context(): ReactNode {
   const picture = useHostState(CONTEXT_PICTURE);
   // One that was open when the page came to this chat leaves the keyboard where it is.
