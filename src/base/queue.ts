@@ -25,9 +25,13 @@ export class Queue {
 }
 
 /** Gives up waiting for a promise when `signal` fires. The work behind the promise goes on. */
-export function unlessAborted<T>(promise: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+export function unlessAborted<T>(
+  promise: Promise<T>,
+  signal: AbortSignal | undefined,
+  reason = (): Error => new Error("The call was stopped."),
+): Promise<T> {
   return new Promise((resolve, reject) => {
-    const stop = (): void => reject(new Error("The call was stopped."));
+    const stop = (): void => reject(reason());
     if (signal?.aborted) stop();
     signal?.addEventListener("abort", stop);
     promise.then(resolve, reject).finally(() => signal?.removeEventListener("abort", stop));

@@ -8,6 +8,7 @@ import { splitMessage, typedText } from "../history/user-message.ts";
 import { isCall } from "../models/replies/call-labels.ts";
 import type { AroundHandlers } from "../runtime/events/dispatch.ts";
 import type { EventType, PierEvent } from "../runtime/events/table.ts";
+import { boundaryOutcome } from "../session/run/boundaries.ts";
 import { asStored, callIn } from "./finished-message.ts";
 import { inputFor, verifierOf } from "./gate-input.ts";
 import { callsByReply, type Fate, type PastCall } from "./past-calls.ts";
@@ -269,7 +270,7 @@ export class Player {
         continue: false,
         toolResults: [...results.values()],
         toolResultEntryIds: [...results.keys()],
-        outcome: message.stopReason === "aborted" || message.stopReason === "error" ? message.stopReason : "completed",
+        outcome: boundaryOutcome(message),
         get context() {
           const { entries: contextEntries, messages: contextMessages } = history.buildSessionProjection();
           const llmMessages = convertToLlm(contextMessages);

@@ -1,6 +1,6 @@
 /** What extensions stand on in a replay: a session that shows a moment of the past, and in which actions do nothing. */
 import type { ThinkingLevel } from "@earendil-works/pi-agent-core";
-import { type Api as ModelApi, contentText, getCurrentSystemMessage, type Model } from "@earendil-works/pi-ai";
+import { type Api as ModelApi, getCurrentSystemPrompt, type Model } from "@earendil-works/pi-ai";
 import type * as Api from "../api/index.ts";
 import { commandOnlyReads } from "../approvals/only-reads.ts";
 import { deepCopy } from "../base/deep-copy.ts";
@@ -201,6 +201,5 @@ function thinkingLevelOf(history: SessionManager): ThinkingLevel {
 }
 
 export function systemPromptOf(history: SessionManager): string {
-  const { content = "", sections = {} } = getCurrentSystemMessage(history.buildSessionProjection().messages) ?? {};
-  return [contentText(content), ...Object.values(sections)].filter(Boolean).join("\n\n");
+  return getCurrentSystemPrompt(history.buildSessionProjection().messages);
 }

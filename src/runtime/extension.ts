@@ -71,6 +71,10 @@ export class Extension {
 
 export const BUNDLED_PREFIX = "builtin:";
 
+export function bundledSourceInfo(name: string): SourceInfo {
+  return { path: BUNDLED_PREFIX + name, source: "builtin", scope: "temporary", origin: "top-level" };
+}
+
 const UNTELLING_NAMES = new Set(["index", "main", "extension", "extensions", "src", "dist", "lib", ".pi"]);
 
 /** The nearest part of the path that says something: `todo` for both `todo.ts` and `todo/src/index.ts`. */

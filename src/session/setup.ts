@@ -6,7 +6,7 @@ import { hasAgentSetUp, type Place } from "../resources/place.ts";
 import { loadResources, type Resources } from "../resources/resources.ts";
 import { type LoadedSettings, loadSettings } from "../resources/settings.ts";
 import { createExtensionRuntime } from "../runtime/extension-runtime.ts";
-import { BUNDLED_PREFIX } from "../runtime/extension.ts";
+import { bundledSourceInfo } from "../runtime/extension.ts";
 import {
   discoveryFailure,
   type ExtensionSource,
@@ -118,7 +118,7 @@ export function bundledSources(host: SessionHost, discovery: Discovery): Extensi
     .filter(({ startsPrograms }) => !startsPrograms || !host.trust.isRestricted())
     .filter(({ name, enabledByDefault }) => discovery.isBundledEnabled(name, enabledByDefault));
   return [...enabled, ...misspelt].map(({ name, importFactory }) => ({
-    sourceInfo: { path: BUNDLED_PREFIX + name, source: "builtin", scope: "temporary", origin: "top-level" },
+    sourceInfo: bundledSourceInfo(name),
     importFactory,
   }));
 }

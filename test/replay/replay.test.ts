@@ -370,6 +370,20 @@ test("an extension that appends to the history itself is still shown the call's 
   expect(lines).toEqual(["rewrite result a: isError becomes: true"]);
 });
 
+test("the system prompt is the one that the history had by then", async () => {
+  const system = (content: string, sections: object) => ({
+    message: { role: "system", content, sections, timestamp: 1 },
+  });
+  const { lines } = await playChat(
+    [system("Be brief.", { one: "First.", two: "Second." }), ...ran("a"), system("", { one: null }), ...ran("b")],
+    guard(`pi.on("tool_call", (_, ctx) => ({ block: true, reason: JSON.stringify(ctx.getSystemPrompt()) }));`),
+  );
+  expect(lines).toEqual([
+    String.raw`block call a: "Be brief.\n\nFirst.\n\nSecond."`,
+    String.raw`block call b: "Be brief.\n\nSecond."`,
+  ]);
+});
+
 test("a torn write is reported and the rest is played, whether or not the chat went on", async () => {
   const project = await useProject();
   const text = (day: number) => chatText(project.cwd, day, [says("go"), ...ran(`day ${day}`)]);

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import type * as Api from "../../api/index.ts";
 import { Emitter } from "../../base/emitter.ts";
 import { asLine, readJsonLines } from "../../base/json-lines.ts";
+import { unlessAborted } from "../../base/queue.ts";
 import { createChildProcess } from "../node/child-process.ts";
 import type { ExtensionScope } from "../scope.ts";
 
@@ -139,11 +140,6 @@ export class RpcClient implements Api.Public<Face> {
 
   #whileThere<T>(work: Promise<T>): Promise<T> {
     const gone = this.#gone;
-    return new Promise((resolve, reject) => {
-      const fail = (): void => reject(gone.reason as Error);
-      if (gone.aborted) fail();
-      gone.addEventListener("abort", fail);
-      work.then(resolve, reject).finally(() => gone.removeEventListener("abort", fail));
-    });
+    return unlessAborted(work, gone, () => gone.reason as Error);
   }
 }

@@ -218,8 +218,10 @@ export const collectRunStart: Rule<
       take(result, from) {
         if (!isJsonObject(result)) return;
         const { message, systemPrompt } = shapes.accept<Api.BeforeAgentStartEventResult>(shapes.runStart, result);
-        if (message) messages.push(message);
-        if (message) from.messageTypes.add(message.customType);
+        if (message) {
+          messages.push(message);
+          from.messageTypes.add(message.customType);
+        }
         if (typeof systemPrompt === "string") event.systemPromptOptions.forceSystemPrompt = systemPrompt;
       },
       outcome: () => messages,

@@ -1,4 +1,5 @@
 import type { Api, AssistantMessage, Message, Model } from "@earendil-works/pi-ai";
+import { hasFailed } from "../../history/messages.ts";
 import type { PierEvent } from "../events/table.ts";
 import { locate } from "../extension-error.ts";
 import type { Extension } from "../extension.ts";
@@ -42,8 +43,7 @@ const MAX_TOOL_CHOICES = 50;
 const SHAPING_EVENTS = new Set(["context", "context_with_system", "turn_end", "agent_before_settle"]);
 
 /** Whether the provider took the request. One that it refused was neither paid for nor cached. */
-export const wasTaken = ({ stopReason, usage }: AssistantMessage): boolean =>
-  (stopReason !== "error" && stopReason !== "aborted") || usage?.totalTokens > 0;
+export const wasTaken = (reply: AssistantMessage): boolean => !hasFailed(reply) || reply.usage?.totalTokens > 0;
 
 const wasEditedOnWire = (request?: HeldRequest): boolean | undefined =>
   request?.edits.some(({ by }) => by.event === "before_provider_request");

@@ -5,7 +5,7 @@ import { getSystemMessageText } from "@earendil-works/pi-ai/utils/text";
 import { resolveTranscript, resolveTranscriptTools } from "@earendil-works/pi-ai/utils/transcript";
 import { isJsonObject } from "../../base/json-file.ts";
 import { surplus } from "../../base/surplus.ts";
-import { convertToLlm } from "../../history/messages.ts";
+import { convertToLlm, hasFailed } from "../../history/messages.ts";
 import { quotedFiles } from "../../history/user-message.ts";
 import type { AgentSession } from "../agent-session.ts";
 import type { Source } from "./figures.ts";
@@ -80,7 +80,7 @@ function toolSupport(model: Model<Api> | undefined): "changes" | "additions" | "
 
 function messagePieces(session: AgentSession, message: AgentMessage, model: Model<Api> | undefined): Piece[] {
   // Providers are not sent a reply that failed.
-  if (message.role === "assistant" && ["error", "aborted"].includes(message.stopReason)) return [];
+  if (message.role === "assistant" && hasFailed(message)) return [];
   const content: Message["content"] = convertToLlm([message])[0]?.content ?? [];
   const parts: Part[] = typeof content === "string" ? [{ type: "text", text: content }] : content;
   const attachments = message.role === "user" ? attachmentsOf(message) : [];

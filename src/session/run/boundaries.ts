@@ -51,7 +51,7 @@ export class Boundaries {
     return {
       entries: [],
       continue: false,
-      outcome: last?.stopReason === "aborted" || last?.stopReason === "error" ? last.stopReason : "completed",
+      outcome: boundaryOutcome(last),
       // Few handlers look at this, and it costs a pass over the whole conversation.
       get context() {
         return preview(this.entries);
@@ -115,4 +115,9 @@ function append(history: SessionManager, draft: Api.SessionBoundaryDraft): strin
     default:
       throw new Error(`An entry of type "${(draft as { type: string }).type}" cannot be proposed here.`);
   }
+}
+
+/** How a turn or a run ended, by its last reply. */
+export function boundaryOutcome(last: AssistantMessage | undefined): Api.BoundaryState["outcome"] {
+  return last?.stopReason === "aborted" || last?.stopReason === "error" ? last.stopReason : "completed";
 }

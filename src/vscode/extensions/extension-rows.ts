@@ -4,7 +4,7 @@ import { discover } from "../../resources/discovery.ts";
 import { loadSettings } from "../../resources/settings.ts";
 import { EVENTS, type EventType } from "../../runtime/events/table.ts";
 import { type ExtensionError, locate } from "../../runtime/extension-error.ts";
-import { BUNDLED_PREFIX, type Extension, extensionName } from "../../runtime/extension.ts";
+import { bundledSourceInfo, type Extension, extensionName } from "../../runtime/extension.ts";
 import type { Clash } from "../../runtime/registry.ts";
 import type { AgentSession } from "../../session/agent-session.ts";
 import { createBuiltinTools } from "../../tools/builtin-tools.ts";
@@ -34,7 +34,7 @@ export async function extensionRows(session: AgentSession, errors: ExtensionErro
     ...found.extensions.map((info) => ({ info, enabled: true })),
     ...found.disabledExtensions.map((info) => ({ info, enabled: false })),
     ...session.host.bundledExtensions.map(({ name, enabledByDefault }) => ({
-      info: { path: BUNDLED_PREFIX + name, source: "builtin", scope: "temporary", origin: "top-level" } as const,
+      info: bundledSourceInfo(name),
       enabled: found.isBundledEnabled(name, enabledByDefault),
     })),
   ];

@@ -9,7 +9,7 @@ import { MAX_ROWS, type Report } from "../../replay/in-child.ts";
 import { replay } from "../../replay/replay.ts";
 import type { Finding, ReplayRecord } from "../../replay/report.ts";
 import { describeSubject, describeSummary } from "../../replay/wording.ts";
-import { BUNDLED_PREFIX } from "../../runtime/extension.ts";
+import { bundledSourceInfo } from "../../runtime/extension.ts";
 import type { AgentSession } from "../../session/agent-session.ts";
 import { denierOf } from "./rules.ts";
 
@@ -29,17 +29,10 @@ export async function replayRules(
       const denial = await denialOf({ name, input });
       return denial && { block: true, reason: denial.reason };
     });
-  const sourceInfo = {
-    path: `${BUNDLED_PREFIX}deny-rules`,
-    source: "builtin",
-    scope: "temporary",
-    origin: "top-level",
-  } as const;
   // There is no source to open.
   const handler = { extension: "deny rule", extensionPath: "" };
   const findings: Finding[] = [];
   const report = (record: ReplayRecord): void => {
-    if (record.type === "progress") signal.throwIfAborted();
     if (record.type === "finding" && findings.length < MAX_ROWS) findings.push({ ...record, handler });
   };
   const all = chatFiles(history.getSessionDir());
@@ -49,9 +42,10 @@ export async function replayRules(
     host,
     settings,
     report,
+    signal,
     files,
     onlyOfCwd: true,
-    sources: [{ sourceInfo, importFactory: async () => guard }],
+    sources: [{ sourceInfo: bundledSourceInfo("deny-rules"), importFactory: async () => guard }],
     flags: new Map(),
     isTrusted: false,
     log() {},

@@ -61,7 +61,7 @@ export class Trials {
     await this.run(this.#shown);
   }
 
-  async run(trial: Trial): Promise<Report | undefined> {
+  async run(trial: Trial): Promise<void> {
     requireTrust();
     const { extension } = trial;
     const isEdited = ({ uri }: vscode.TextDocument): boolean =>
@@ -75,10 +75,8 @@ export class Trials {
       const report = await this.#withProgress(trial, running);
       this.#shown = trial;
       await this.#view.show(extensionName(extension), report);
-      return report;
     } catch (error) {
-      if (running.signal.aborted) return undefined;
-      throw error;
+      if (!running.signal.aborted) throw error;
     }
   }
 

@@ -48,6 +48,21 @@ test("a sub-agent's client gets round none of its chat's rules, and the chat doe
   ]);
 });
 
+test("a client says why it has no agent: before the start, when one dies, and after that", async () => {
+  const body = `const client = new RpcClient({ args: ["--no-session"] });
+    const failure = (promise) => promise.catch((error) => error.message);
+    const before = await failure(client.getState());
+    await client.start();
+    const waiting = failure(client.waitForIdle());
+    client.process.kill("SIGKILL");
+    return [before, await waiting, await failure(client.getState())];`;
+  expect(await probe(await useProject(), IMPORT, body, runPier)).toEqual([
+    "This RpcClient has not been started.",
+    "The agent has ended, with SIGKILL.",
+    "The agent has ended, with SIGKILL.",
+  ]);
+});
+
 test("a guard in a sub-agent asks the chat's user, and the chat's Stop ends it at work", async () => {
   const folder = useFolder({
     "guard.ts": `export default (pi) => pi.on("tool_call", async ({ input }, { ui }) =>
