@@ -171,7 +171,6 @@ test("a chat has a home folder, and reads the workspace's other folders unasked"
   workbench,
 }) => {
   writeFiles(project.home, { "second/b.txt": "in second", "work/a.txt": "in work" });
-  // Not a workspace file: VS Code can miss the folders of a remote one that it opens for the first time.
   await workbench.addFolder(join(project.home, "second"));
   const chat = await Chat.open(workbench);
   await workbench.runCommand("Pier: Open Another Chat in the Side Bar");

@@ -77,7 +77,7 @@ export async function withWorkbench<T>(
     const permissions = ["clipboard-read", "clipboard-write"];
     const context = await browser.newContext({ viewport: { width: 1400, height: 900 }, permissions });
     context.setDefaultTimeout(20_000);
-    const workbench = new Workbench(await context.newPage(), server.url);
+    const workbench = new Workbench(await context.newPage(), server.url, stateDir);
     await workbench.open(project.cwd);
     return await use(workbench);
   } finally {

@@ -1,3 +1,4 @@
+import { readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { Frame, Locator, Page } from "playwright-core";
 import { expect, vi } from "vitest";
@@ -47,6 +48,7 @@ export class Workbench {
   constructor(
     readonly page: Page,
     private readonly url: string,
+    private readonly stateDir?: string,
   ) {
     this.dialog = page.locator(".monaco-dialog-box");
     this.quickInput = page.locator(".quick-input-widget .quick-input-box input");
@@ -68,6 +70,12 @@ export class Workbench {
     await this.quickInput.fill(`${folder}/`);
     await this.#quickRow(basename(folder)).waitFor({ state: "detached" });
     await Promise.all([this.page.waitForEvent("load"), this.quickInput.press("Enter")]);
+    // VS Code can miss the folders of a remote workspace until it has cached its file, so the window loads once more.
+    const cache = join(this.stateDir!, "data/User/caches/CachedConfigurations/workspaces");
+    const cached = () => readdirSync(cache).map((id) => readFileSync(join(cache, id, "workspace.json"), "utf8"));
+    await expect.poll(cached, { timeout: 30_000 }).toContainEqual(expect.stringContaining(basename(folder)));
+    await this.#ready();
+    await this.reload();
     await this.page.getByRole("treeitem", { name: basename(folder) }).waitFor();
   }
 
